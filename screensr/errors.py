@@ -1,0 +1,31 @@
+"""The one exception that users are meant to see."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+
+class ScreensrError(Exception):
+    """Bad input or a failed job. The message is one line that names the file and the cause."""
+
+
+@contextmanager
+def blame(subject: object, *kinds: type[Exception]) -> Iterator[None]:
+    """Report an OSError, or an exception of one of `kinds`, as a fault of `subject`."""
+    caught: tuple[type[Exception], ...] = (OSError, *kinds)
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except caught as error:
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())
+        raise ScreensrError(f"{subject}: {cause}") from error
+
+
+def require(extra: str, *modules: str) -> None:
+    """Stop with the install command unless the modules of an optional extra are there."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise ScreensrError(
+                f"this needs {module}: in screensr's folder, run pip install '.[{extra}]'"
+            )

@@ -1,0 +1,74 @@
+"""Writing files so that they appear whole or not at all, and finding the ones to read."""
+
+import os
+import secrets
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from screensr.errors import ScreensrError, blame
+
+IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp"})
+VIDEO_SUFFIXES = frozenset(
+    {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".flv", ".ts", ".wmv", ".y4m", ".ogv"}
+)
+MEDIA_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def find_media(
+    paths: Iterable[Path], suffixes: Collection[str] = MEDIA_SUFFIXES, recursive: bool = False
+) -> list[Path]:
+    """The given files, with each folder replaced by the visible media files in it."""
+    found: list[Path] = []
+    for path in paths:
+        if not path.is_dir():
+            found.append(path)
+            continue
+        inside = [
+            file
+            for file in sorted(path.glob("**/*" if recursive else "*"))
+            if file.suffix.lower() in suffixes
+            and file.is_file()
+            and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        ]
+        if not inside:
+            raise ScreensrError(f"{path}: the folder holds no videos or screenshots")
+        found += inside
+    return list(dict.fromkeys(found))
+
+
+def check_target(target: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work, an output that would destroy something."""
+    with blame(target):
+        if not target.exists():
+            return
+        if any(source.exists() and target.samefile(source) for source in inputs):
+            raise ScreensrError(f"{target}: the output would replace an input")
+        if not target.is_file():
+            raise ScreensrError(f"{target}: exists and is not a regular file")
+    if not overwrite:
+        raise ScreensrError(f"{target}: already exists; pass --overwrite to replace it")
+
+
+@contextmanager
+def atomic(target: Path, folder: Path | None = None) -> Iterator[Path]:
+    """Yield a temporary path, in `folder` or beside `target`, that becomes it on success."""
+    draft = (folder or target.parent) / f".{secrets.token_hex(6)}{target.suffix}"
+    with blame(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(target: Path, text: str, encoding: str = "utf-8") -> None:
+    with atomic(target) as draft:
+        draft.write_text(text, encoding=encoding, errors="replace", newline="")

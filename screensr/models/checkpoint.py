@@ -1,0 +1,57 @@
+"""Weights as safetensors files that say what they are."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from screensr.errors import ScreensrError, blame
+from screensr.files import atomic
+from screensr.models.archs import ARCHITECTURES
+from screensr.models.network import Network
+
+FORMAT_VERSION = 1
+_METADATA_KEY = "screensr"
+
+
+@dataclass(frozen=True)
+class Description:
+    architecture: str
+    options: dict[str, Any] = field(default_factory=dict)
+    training: dict[str, Any] = field(default_factory=dict)
+    """How the weights came about: steps, patches, minutes and the recipe."""
+
+    def build(self) -> Network:
+        if self.architecture not in ARCHITECTURES:
+            known = ", ".join(ARCHITECTURES)
+            raise ValueError(f"unknown architecture {self.architecture!r}; choose from {known}")
+        return ARCHITECTURES[self.architecture](**self.options)
+
+
+def save_checkpoint(path: Path, network: Network, description: Description) -> None:
+    metadata = {
+        "version": FORMAT_VERSION,
+        "scales": network.scales,
+        "context": network.context,
+        **asdict(description),
+    }
+    tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
+    with atomic(path) as draft, blame(path, SafetensorError):
+        save_file(tensors, draft, {_METADATA_KEY: json.dumps(metadata)})
+
+
+def load_checkpoint(path: Path) -> tuple[Network, Description]:
+    faults = (SafetensorError, ValueError, TypeError, KeyError, RuntimeError)
+    with blame(path, *faults), safe_open(path, "pt") as file:
+        if _METADATA_KEY not in (file.metadata() or {}):
+            raise ScreensrError(f"{path}: not a checkpoint written by screensr train")
+        metadata = json.loads(file.metadata()[_METADATA_KEY])
+        if metadata["version"] > FORMAT_VERSION:
+            raise ScreensrError(f"{path}: written by a newer screensr; upgrade to read it")
+        description = Description(*(metadata[k] for k in ("architecture", "options", "training")))
+        network = description.build()
+        network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    return network.eval(), description

@@ -1,0 +1,101 @@
+"""Pairs of degraded and sharp patches, cut where there is something to learn."""
+
+from random import Random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from screensr.data.degradation import CODECS, Degradation
+from screensr.errors import ScreensrError
+from screensr.frame import Box, Frame, Pixels, Size
+from screensr.training.recipe import Data, Mixture
+from screensr.training.sources import Shot
+from screensr.video.convert import crop, resize, with_full_chroma
+
+_VARIANTS = 3
+_LARGEST_VIEW = Size(1920, 1200)
+_EDGE_CONTRAST = 10
+_EDGES_PER_PATCH = 200
+_MOST_PATCHES = 200
+_FLAT_WEIGHT = 0.004
+
+
+class Patches(NamedTuple):
+    small: Pixels
+    """(N, P, P, 3)"""
+    luma: Pixels
+    """(N, 1, scale·P, scale·P)"""
+    chroma: Pixels
+    """(N, 2, scale·P/2, scale·P/2)"""
+
+    @property
+    def scale(self) -> int:
+        return int(self.luma.shape[2] // self.small.shape[1])
+
+
+def make_patches(shot: Shot, data: Data, random: Random) -> list[Patches]:
+    if shot.degraded is not None:
+        sharp = resize(shot.frames[-1], shot.frames[-1].size)
+        return [_cut(shot.degraded, sharp, data.patch, random)]
+    weights = [mixture.weight for mixture in data.degradations]
+    return [
+        _cut(*_degrade(shot.frames, mixture, data.patch, random), data.patch, random)
+        for mixture in random.choices(data.degradations, weights, k=_VARIANTS)
+    ]
+
+
+def _degrade(frames: list[Frame], mix: Mixture, patch: int, random: Random) -> tuple[Frame, Frame]:
+    """The last frame degraded and sharp, at a random phase to the scaler and the codec's blocks."""
+    shrink = 1 if mix.crisp else mix.scale
+    limit = _LARGEST_VIEW.times(1 / mix.scale if mix.crisp else 1)
+    view = [_span(*sides, shrink, patch, random) for sides in zip(frames[0].size, limit, strict=True)]
+    frames = [_view(with_full_chroma(frame), *view) for frame in frames]
+    codec = random.choice(mix.codecs)
+    subsample = codec == "vp8" or random.random() >= mix.full_chroma
+    if subsample:
+        frames = [resize(frame, frame.size, "bicubic") for frame in frames]
+    encoding = CODECS[codec](random.randint(*sorted(mix.qp)))
+    *_, small = Degradation(encoding, shrink, random.choice(mix.kernels), subsample).apply(frames)
+    return small, resize(frames[-1], small.size.times(mix.scale), "lanczos" if mix.crisp else "bicubic")
+
+
+def _span(length: int, limit: int, scale: int, patch: int, random: Random) -> range:
+    """A stretch of an axis that shrinks to an even length. It may overhang either end."""
+    start = random.randint(0, max(0, length - limit)) - random.randrange(8 * scale)
+    pairs = max(-(-min(length - start, limit) // (2 * scale)), patch // 2, 32)
+    return range(start, start + 2 * scale * pairs)
+
+
+def _view(frame: Frame, columns: range, rows: range) -> Frame:
+    box = Box(columns.start, rows.start, columns.stop, rows.stop)
+    inside = box & frame.box
+    padding = (
+        (inside.top - box.top, box.bottom - inside.bottom),
+        (inside.left - box.left, box.right - inside.right),
+    )
+    return frame.with_planes(np.pad(plane, padding, "edge") for plane in crop(frame, inside).planes)
+
+
+def _cut(small: Frame, sharp: Frame, patch: int, random: Random) -> Patches:
+    """Patches in proportion to the density of edges, which on a screen are mostly text."""
+    scale = round(sharp.size.width / small.size.width)
+    if small.size.times(scale) != sharp.size or min(small.size) < patch:
+        raise ScreensrError(f"a degraded clip of {small.size} does not fit its {sharp.size} source")
+    edges = np.abs(cv2.Laplacian(small.y, cv2.CV_16S)) > _EDGE_CONTRAST
+    # The same page has fewer edge pixels at a larger scale, but deserves as many patches.
+    count = min(int(edges.sum() * (scale / 3) ** 2) // _EDGES_PER_PATCH + 1, _MOST_PATCHES)
+    totals = np.cumsum(edges + _FLAT_WEIGHT)
+    generator = np.random.default_rng(random.getrandbits(63))
+    centres = np.stack(
+        np.unravel_index(totals.searchsorted(generator.random(count) * totals[-1]), edges.shape), 1
+    )
+    corners = centres - patch // 2 + generator.integers(-4, 5, (count, 2))
+    corners = corners.clip(0, np.array(edges.shape) - patch) // 2 * 2
+    boxes = [Box.at(left, top, Size(patch, patch)) for top, left in corners.tolist()]
+    stacked, chroma = np.dstack(with_full_chroma(small).planes), np.stack([sharp.u, sharp.v])
+    return Patches(
+        np.stack([stacked[box.slices] for box in boxes]),
+        np.stack([sharp.y[None, *box.scaled(scale).slices] for box in boxes]),
+        np.stack([chroma[:, *box.scaled(scale / 2).slices] for box in boxes]),
+    )

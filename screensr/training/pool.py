@@ -1,0 +1,126 @@
+"""A shuffled store of patches, on the training device, that is renewed as it is used."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from screensr.errors import ScreensrError
+from screensr.training.patches import Patches, make_patches
+from screensr.training.recipe import Data
+from screensr.training.sources import Original, rendered_shot
+
+_SHOTS_PER_CORE = 8
+_FIRST_FILL = 0.1
+
+
+class Batch(NamedTuple):
+    small: Tensor
+    luma: Tensor
+    chroma: Tensor
+
+    @property
+    def scale(self) -> int:
+        return self.luma.shape[-1] // self.small.shape[-1]
+
+
+class _Ring:
+    """The latest patches of one scale."""
+
+    def __init__(self, like: Patches, capacity: int, device: torch.device) -> None:
+        self.capacity, self.added = capacity, 0
+        self.arrays = [
+            torch.empty((capacity, *array.shape[1:]), dtype=torch.uint8, device=device)
+            for array in like
+        ]
+
+    def __len__(self) -> int:
+        return min(self.added, self.capacity)
+
+    def add(self, patches: Patches) -> None:
+        count = min(len(patches.small), self.capacity)
+        slots = (self.added + torch.arange(count)) % self.capacity
+        for store, array in zip(self.arrays, patches, strict=True):
+            store[slots] = torch.from_numpy(array[:count]).to(store.device)
+        self.added += count
+
+    def take(self, slots: list[int]) -> Batch:
+        index = torch.tensor(slots, device=self.arrays[0].device)
+        small, luma, chroma = (store.index_select(0, index) / 255 for store in self.arrays)
+        return Batch(small.permute(0, 3, 1, 2), luma, chroma)
+
+
+class Pool:
+    def __init__(
+        self, originals: list[Original], data: Data, seed: str, device: torch.device
+    ) -> None:
+        self._originals, self._data, self._device = originals, data, device
+        self._random = Random(seed)
+        self._queue: list[Original] = []
+        self._rings: dict[int, _Ring] = {}
+        self._shots = {False: 0, True: 0}
+        self._made = {False: 0, True: 0}
+        """Counts of patches, by whether they were rendered."""
+        self._owed = 0.0
+
+    def fill(self, patches: float) -> None:
+        """Make new patches until there have been this many in all."""
+        cores = os.cpu_count() or 1
+        with ThreadPoolExecutor(cores) as threads:
+            while (missing := patches - sum(self._made.values())) > 0:
+                count = min(_SHOTS_PER_CORE * cores, int(missing) // 8 + 1)
+                plan = [self._choose() for _ in range(count)]
+                seeds = [self._random.getrandbits(63) for _ in plan]
+                for original, made in zip(plan, threads.map(self._make, plan, seeds), strict=True):
+                    self._shots[original is None] += 1
+                    for group in made:
+                        self._made[original is None] += len(group.small)
+                        self._ring(group).add(group)
+
+    def start(self, seen: int) -> None:
+        """Fill as far as an unbroken run would have by the time that it had used `seen` patches."""
+        self._owed = min(self._data.pool, self._data.pool * _FIRST_FILL + seen / self._data.reuse)
+        self.fill(self._owed)
+
+    def _choose(self) -> Original | None:
+        """The next file, or None for a rendered desktop, so that the patches keep their shares."""
+        share = self._data.rendered if self._originals else 1
+        rendered, real = ((self._made[r] + 1) / (self._shots[r] + 1) for r in (True, False))
+        if self._random.random() * (share * real + (1 - share) * rendered) < share * real:
+            return None
+        if not self._queue:
+            self._queue = self._random.sample(self._originals, len(self._originals))
+        return self._queue.pop()
+
+    def _make(self, original: Original | None, seed: int) -> list[Patches]:
+        random = Random(seed)
+        moving = random.random() < self._data.moving
+        if original is None:
+            return make_patches(rendered_shot(random, moving), self._data, random)
+        shot = original.shot(random, moving, random.random() < self._data.inverted)
+        try:
+            return make_patches(shot, self._data, random)
+        except ScreensrError as error:
+            raise ScreensrError(f"{original.path}: {error}") from None
+
+    def _ring(self, like: Patches) -> _Ring:
+        if like.scale not in self._rings:
+            mixtures = self._data.degradations
+            weight = sum(mixture.weight for mixture in mixtures if mixture.scale == like.scale)
+            share = weight / sum(mixture.weight for mixture in mixtures) or 1
+            capacity = int(np.ceil(self._data.pool * share))
+            self._rings[like.scale] = _Ring(like, capacity, self._device)
+        return self._rings[like.scale]
+
+    def draw(self, count: int) -> Batch:
+        """Random patches, all of one scale."""
+        self._owed += count / self._data.reuse
+        if self._owed > sum(self._made.values()):
+            self.fill(self._owed + _SHOTS_PER_CORE * count)
+        rings = list(self._rings.values())
+        [ring] = self._random.choices(rings, [len(ring) for ring in rings])
+        return ring.take(self._random.choices(range(len(ring)), k=count))

@@ -1,0 +1,82 @@
+"""What to train, on what and how: the schema of a recipe's TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from screensr.errors import ScreensrError, blame
+from screensr.validation import first_problem
+from screensr.video.convert import Kernel
+
+RECIPES = Path(__file__).parent / "recipes"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Qp = Annotated[int, Field(ge=0, le=51)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Mixture(_Section):
+    """A family of degradations, from which each clip draws one."""
+
+    weight: PositiveFloat = 1
+    scale: int = Field(3, ge=2, le=4)
+    kernels: list[Kernel] = Field(["lanczos"], min_length=1)
+    codecs: list[Literal["h265", "h264", "vp8", "vp9"]] = Field(["h265"], min_length=1)
+    qp: tuple[Qp, Qp] = (17, 32)
+    full_chroma: Share = 0
+    crisp: bool = False
+    """The input is never scaled down, and the target is its plain enlargement."""
+
+
+class Data(_Section):
+    rendered: Share = 0.25
+    inverted: Share = 0.15
+    moving: Share = 0.2
+    patch: int = Field(40, ge=16, le=128, multiple_of=2)
+    pool: PositiveInt = 100_000
+    reuse: PositiveFloat = 1
+    degradations: list[Mixture] = Field([Mixture()], min_length=1)
+
+
+class Recipe(_Section):
+    architecture: str = "itsrn"
+    options: dict[str, Any] = {}
+    data: Data = Data()
+    steps: PositiveInt = 30_000
+    batch: int = Field(24, ge=1, le=4096)
+    learning_rate: PositiveFloat = 2e-3
+    weight_decay: NonNegativeFloat = 0.02
+    chroma_weight: NonNegativeFloat = 0.5
+    validate_every: PositiveInt = 500
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    @property
+    def scales(self) -> list[int]:
+        return sorted({mixture.scale for mixture in self.data.degradations})
+
+
+def load_recipe(name: str) -> Recipe:
+    """A shipped recipe by name, or a TOML file."""
+    shipped = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
+    path = shipped.get(name, Path(name))
+    if not path.is_file():
+        raise ScreensrError(f"{name}: not a file, nor one of the recipes {', '.join(shipped)}")
+    with blame(path, ValueError):
+        try:
+            return Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        except ValidationError as error:
+            place, cause = first_problem(error)
+            raise ScreensrError(f"{path}: {'.'.join(map(str, place))}: {cause}") from None

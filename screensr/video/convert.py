@@ -1,0 +1,160 @@
+"""Frames to and from PyAV and RGB, and at other sizes."""
+
+import threading
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, Literal
+
+import av
+import cv2
+import numpy as np
+from av.video.plane import VideoPlane
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+
+from screensr.color import BT709, Color
+from screensr.frame import Box, Frame, Pixels, Size
+
+Kernel = Literal["lanczos", "bicubic", "bilinear", "area", "spline", "gauss", "point"]
+
+_SWSCALE_MATRICES = {
+    4: Colorspace.FCC,
+    5: Colorspace.ITU601,
+    6: Colorspace.ITU601,
+    7: Colorspace.SMPTE240M,
+    9: Colorspace.BT2020,
+}
+# swscale's default path to RGB repeats chroma samples and is off by up to three levels.
+_EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+_BLACK = (16, 128, 128)
+
+
+@lru_cache(maxsize=32)
+def _reformatter(*_key: object) -> VideoReformatter:
+    return VideoReformatter()
+
+
+def _reformat(picture: av.VideoFrame, **options: Any) -> av.VideoFrame:
+    """Setting swscale up costs more than running it, so each thread keeps its recent setups."""
+    source = (picture.format.name, picture.width, picture.height)
+    reformatter = _reformatter(threading.get_ident(), *source, *options.items())
+    return reformatter.reformat(picture, threads=1, **options)
+
+
+def _matrix(color: Color) -> Colorspace:
+    return _SWSCALE_MATRICES.get(color.matrix, Colorspace.ITU709)
+
+
+def _view(plane: VideoPlane) -> Pixels:
+    rows = np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)
+    return rows[:, : plane.width]
+
+
+def from_av(picture: av.VideoFrame) -> Frame:
+    """Any pixel format as a Frame, without a copy where it already is one. Drops the time."""
+    layout = picture.format
+    is_rgb = layout.is_rgb or layout.has_palette
+    color = Color(
+        BT709.matrix if is_rgb else picture.colorspace, picture.color_primaries, picture.color_trc
+    ).resolved(picture.width, picture.height)
+    full_range = is_rgb or picture.color_range == ColorRange.JPEG or layout.name.startswith("yuvj")
+    if full_range or layout.name not in ("yuv420p", "yuv444p"):
+        picture = _reformat(
+            picture,
+            format="yuv420p" if layout.chroma_height(2) == 1 else "yuv444p",
+            src_colorspace=_matrix(color),
+            dst_colorspace=_matrix(color),
+            src_color_range=ColorRange.JPEG if full_range else ColorRange.MPEG,
+            dst_color_range=ColorRange.MPEG,
+            interpolation=_EXACT,
+        )
+    y, u, v = map(_view, picture.planes)
+    return Frame(y, u, v, color)
+
+
+def to_av(frame: Frame) -> av.VideoFrame:
+    """A tagged copy, with no time."""
+    picture = av.VideoFrame(*frame.size, "yuv420p" if frame.subsampled else "yuv444p")
+    for plane, pixels in zip(picture.planes, frame.planes, strict=True):
+        _view(plane)[:] = pixels
+    picture.colorspace, picture.color_primaries, picture.color_trc = frame.color
+    picture.color_range = ColorRange.MPEG
+    return picture
+
+
+def from_rgb(pixels: Pixels) -> Frame:
+    return from_av(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24"))
+
+
+def to_rgb(frame: Frame) -> Pixels:
+    picture = _reformat(
+        to_av(with_full_chroma(frame)),
+        format="rgb24",
+        src_colorspace=_matrix(frame.color),
+        src_color_range=ColorRange.MPEG,
+        dst_color_range=ColorRange.JPEG,
+        interpolation=_EXACT,
+    )
+    return np.asarray(picture.to_ndarray(), np.uint8)
+
+
+def resize(frame: Frame, size: Size, kernel: Kernel = "lanczos", subsample: bool = True) -> Frame:
+    """Scale as FFmpeg does, to 4:2:0 unless `subsample` is off."""
+    if frame.size == size and frame.subsampled == subsample:
+        return frame
+    picture = _reformat(
+        to_av(frame),
+        width=size.width,
+        height=size.height,
+        format="yuv420p" if subsample else "yuv444p",
+        interpolation=kernel.upper(),
+    )
+    return frame.with_planes(map(_view, picture.planes))
+
+
+def with_full_chroma(frame: Frame) -> Frame:
+    """As 4:4:4, by bilinear interpolation."""
+    if not frame.subsampled:
+        return frame
+    u, v = (cv2.resize(plane, frame.size.even())[frame.box.slices] for plane in (frame.u, frame.v))
+    return replace(frame, u=np.asarray(u, np.uint8), v=np.asarray(v, np.uint8))
+
+
+def _plane_boxes(frame: Frame, box: Box) -> tuple[Box, Box, Box]:
+    if not frame.subsampled:
+        return box, box, box
+    half = Box.at(box.left // 2, box.top // 2, box.size.even().times(0.5))
+    return box, half, half
+
+
+def crop(frame: Frame, box: Box) -> Frame:
+    if box.left % 2 or box.top % 2:
+        frame = with_full_chroma(frame)
+    boxes = _plane_boxes(frame, box)
+    return frame.with_planes(p[b.slices] for p, b in zip(frame.planes, boxes, strict=True))
+
+
+def pad_even(frame: Frame) -> Frame:
+    """With the last row and column repeated where a side is odd."""
+    if frame.size.even() == frame.size:
+        return frame
+    padding = ((0, frame.size.height % 2), (0, frame.size.width % 2))
+    y = np.pad(frame.y, padding, "edge")
+    if frame.subsampled:
+        return replace(frame, y=y)
+    return frame.with_planes([y, *(np.pad(p, padding, "edge") for p in (frame.u, frame.v))])
+
+
+def letterbox(frame: Frame, size: Size) -> Frame:
+    """Scaled to fit an even `size` without distortion, and centred on black."""
+    fitted = frame.size.times(min(size.width / frame.size.width, size.height / frame.size.height))
+    inner = resize(frame, fitted.even())
+    spare = (size.width - inner.size.width, size.height - inner.size.height)
+    box = Box.at(spare[0] // 4 * 2, spare[1] // 4 * 2, inner.size)
+    planes = []
+    wholes = _plane_boxes(inner, Box.at(0, 0, size))
+    for plane, whole, part, black in zip(
+        inner.planes, wholes, _plane_boxes(inner, box), _BLACK, strict=True
+    ):
+        planes.append(np.full((whole.bottom, whole.right), black, np.uint8))
+        planes[-1][part.slices] = plane
+    return frame.with_planes(planes)

@@ -1,0 +1,221 @@
+"""The one video reader."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from screensr.errors import ScreensrError, blame
+from screensr.frame import Frame, Size
+from screensr.video.convert import from_av
+from screensr.video.limits import MAX_PIXELS, MAX_STREAMS, check_file, check_size
+
+# FFmpeg also "plays" text files, and playlists that name other files or hosts.
+_CONTAINERS = (
+    "mov,matroska,avi,asf,flv,live_flv,mpegts,mpeg,ogg,nut,gif,apng,ivf,mxf,yuv4mpegpipe,"
+    "h264,hevc,obu,m4v,mpegvideo,mjpeg,rtsp,rtp"
+)
+_STREAM_PROTOCOLS = "http,https,tls,tcp,udp,rtp,rtmp,rtmps,rtsp,rtsps,srt,crypto"
+_STREAM_TIMEOUT = 30.0
+# Recorders round their stated duration, so only a larger gap means that frames are missing.
+_DURATION_SLACK = Fraction(1, 2)
+
+Source = Path | str
+"""A file, or as a string a live stream: "-" for standard input, or a URL."""
+
+
+def open_input(source: Source) -> InputContainer:
+    options = {
+        "format_whitelist": _CONTAINERS,
+        "max_streams": str(MAX_STREAMS + 1),
+        "max_pixels": str(2 * MAX_PIXELS),
+    }
+    if isinstance(source, Path):
+        check_file(source)
+        url, timeout = f"file:{source}", None
+        options["protocol_whitelist"] = "file"
+    else:
+        url, timeout = ("pipe:0", None) if source == "-" else (source, _STREAM_TIMEOUT)
+        options["protocol_whitelist"] = "pipe" if source == "-" else _STREAM_PROTOCOLS
+        options["format_whitelist"] += ",hls"
+        # Probing any further would hold frames back.
+        options |= {"analyzeduration": "1", "fpsprobesize": "0"}
+    try:
+        container = av.open(url, "r", options=options, timeout=timeout, metadata_errors="replace")
+    except OSError as error:
+        raise ScreensrError(f"{source}: {error.strerror}") from error
+    except av.FFmpegError as error:
+        raise ScreensrError(
+            f"{source}: not a video, or one that is damaged, lacks its index "
+            f"or has over {MAX_STREAMS} streams"
+        ) from error
+    if len(container.streams) > MAX_STREAMS:
+        container.close()
+        raise ScreensrError(f"{source}: has over {MAX_STREAMS} streams")
+    return container
+
+
+class VideoReader:
+    """Upright frames with their times, in presentation order.
+
+    `damaged` turns true once reading has met bytes that it had to skip, or an early end.
+    """
+
+    def __init__(self, source: Source, threads: int = 0) -> None:
+        self.source = source
+        self.damaged = False
+        self._threads = threads
+        self._open()
+
+    def _open(self) -> None:
+        self.container = open_input(self.source)
+        try:
+            self.stream = self._choose_stream()
+        except ScreensrError:
+            self.container.close()
+            raise
+        live = isinstance(self.source, str)
+        self.stream.codec_context.thread_type = "SLICE" if live else "AUTO"
+        self.stream.codec_context.thread_count = self._threads
+        self.stream.codec_context.options = {"max_pixels": str(2 * MAX_PIXELS)}
+        self.time_base = Fraction(self.stream.time_base or Fraction(1, 90_000))
+        self.rate = Fraction(self.stream.guessed_rate or self.stream.average_rate or 30)
+        self.pixel_aspect = Fraction(self.stream.sample_aspect_ratio or 1)
+        self.start_time = Fraction(self.container.start_time or 0, av.time_base)
+        self._turn: tuple[bool, int, int] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.container.close()
+
+    def _choose_stream(self) -> VideoStream:
+        videos = [
+            stream
+            for stream in self.container.streams.video
+            if Disposition.attached_pic not in stream.disposition
+        ]
+        if not videos:
+            raise ScreensrError(f"{self.source}: holds no video")
+        decodable = [stream for stream in videos if stream.codec_context is not None]
+        if not decodable:
+            raise ScreensrError(f"{self.source}: its video codec is not supported")
+        stream = max(decodable, key=lambda video: video.width * video.height)
+        check_size(self.source, Size(stream.width, stream.height))
+        return stream
+
+    @property
+    def end_time(self) -> Fraction | None:
+        """Where the file says that it ends, if it says so."""
+        if not self.container.duration:
+            return None
+        duration = Fraction(self.container.duration, av.time_base)
+        # Matroska's duration counts from zero, and the others' from the first packet.
+        return duration if "matroska" in self.container.format.name else self.start_time + duration
+
+    def packets(self) -> Iterator["av.Packet[Any]"]:
+        """Every stream's packets from the current position, as far as they can be read."""
+        reached = None
+        try:
+            for packet in self.container.demux():
+                if not packet.size:
+                    continue
+                self.damaged |= packet.is_corrupt
+                if packet.pts is not None:
+                    end = float(packet.time_base) * (packet.pts + (packet.duration or 0))
+                    reached = max(reached or end, end)
+                yield packet
+        except (av.FFmpegError, IndexError) as error:
+            if isinstance(error, av.ExitError | TimeoutError):
+                raise ScreensrError(f"{self.source}: the stream stopped answering") from error
+            self.damaged = True
+        if isinstance(self.source, Path) and reached is not None and self.end_time is not None:
+            self.damaged |= reached < self.end_time - _DURATION_SLACK
+
+    def pictures(
+        self, others: Callable[["av.Packet[Any]"], None] | None = None
+    ) -> Iterator[av.VideoFrame]:
+        """Decode from the current position, handing other streams' packets to `others`."""
+        for packet in itertools.chain(self.packets(), [None]):
+            if packet is not None and packet.stream.index != self.stream.index:
+                if others:
+                    others(packet)
+                continue
+            try:
+                yield from self.stream.codec_context.decode(packet)
+            except av.FFmpegError:
+                self.damaged = True
+
+    def frames(
+        self,
+        start: Fraction | None = None,
+        others: Callable[["av.Packet[Any]"], None] | None = None,
+    ) -> Iterator[Frame]:
+        """All frames, or those from a key frame at or before the time `start`."""
+        pictures = self.pictures(others) if start is None else self.pictures_from(start)
+        expected = None
+        for picture in pictures:
+            frame = self.to_frame(picture, expected or Fraction(0))
+            expected = frame.time + frame.duration
+            yield frame
+        if expected is None:
+            raise ScreensrError(f"{self.source}: no frame of it can be decoded")
+
+    def pictures_from(self, start: Fraction) -> Iterator[av.VideoFrame]:
+        """Seeking can land late or fail, so check where it did and go further back if need be."""
+        for lead in (0, 2, 20):
+            if start - lead <= self.start_time:
+                break
+            try:
+                self.container.seek(int((start - lead) / self.time_base), stream=self.stream)
+            except av.FFmpegError:
+                break
+            pictures = self.pictures()
+            first = next(pictures, None)
+            if first and first.key_frame and first.pts is not None:
+                if first.pts * self.time_base <= start:
+                    return itertools.chain([first], pictures)
+        self.container.close()
+        self._open()
+        return self.pictures()
+
+    def to_frame(self, picture: av.VideoFrame, default_time: Fraction = Fraction(0)) -> Frame:
+        check_size(self.source, Size(picture.width, picture.height))
+        with blame(self.source, av.FFmpegError):
+            frame = from_av(picture)
+        frame = replace(
+            frame,
+            time=default_time if picture.pts is None else picture.pts * self.time_base,
+            duration=picture.duration * self.time_base if picture.duration > 0 else 1 / self.rate,
+        )
+        if self._turn is None:
+            self._turn = _display_turn(picture)
+            if self._turn[0]:
+                self.pixel_aspect = 1 / self.pixel_aspect
+        swap, down, across = self._turn
+        if self._turn == (False, 1, 1):
+            return frame
+        return frame.with_planes(
+            np.ascontiguousarray((plane.T if swap else plane)[::down, ::across])
+            for plane in frame.planes
+        )
+
+
+def _display_turn(picture: av.VideoFrame) -> tuple[bool, int, int]:
+    """Whether the display matrix swaps the axes, and the direction of each afterwards."""
+    matrix = picture.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return False, 1, 1
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    swap = abs(b) > abs(a)
+    down, across = (b, c) if swap else (d, a)
+    return swap, -1 if down < 0 else 1, -1 if across < 0 else 1
