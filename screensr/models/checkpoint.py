@@ -11,10 +11,9 @@ from safetensors.torch import save_file
 from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
 from screensr.models.archs import ARCHITECTURES
+from screensr.models.card import FORMAT_VERSION, METADATA_KEY
 from screensr.models.network import Network
 
-FORMAT_VERSION = 1
-_METADATA_KEY = "screensr"
 
 
 @dataclass(frozen=True)
@@ -40,15 +39,15 @@ def save_checkpoint(path: Path, network: Network, description: Description) -> N
     }
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     with atomic(path) as draft, blame(path, SafetensorError):
-        save_file(tensors, draft, {_METADATA_KEY: json.dumps(metadata)})
+        save_file(tensors, draft, {METADATA_KEY: json.dumps(metadata)})
 
 
 def load_checkpoint(path: Path) -> tuple[Network, Description]:
     faults = (SafetensorError, ValueError, TypeError, KeyError, RuntimeError)
     with blame(path, *faults), safe_open(path, "pt") as file:
-        if _METADATA_KEY not in (file.metadata() or {}):
+        if METADATA_KEY not in (file.metadata() or {}):
             raise ScreensrError(f"{path}: not a checkpoint written by screensr train")
-        metadata = json.loads(file.metadata()[_METADATA_KEY])
+        metadata = json.loads(file.metadata()[METADATA_KEY])
         if metadata["version"] > FORMAT_VERSION:
             raise ScreensrError(f"{path}: written by a newer screensr; upgrade to read it")
         description = Description(*(metadata[k] for k in ("architecture", "options", "training")))

@@ -25,7 +25,6 @@ _SWSCALE_MATRICES = {
 }
 # swscale's default path to RGB repeats chroma samples and is off by up to three levels.
 _EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
-_BLACK = (16, 128, 128)
 
 
 @lru_cache(maxsize=32)
@@ -150,11 +149,24 @@ def letterbox(frame: Frame, size: Size) -> Frame:
     inner = resize(frame, fitted.even())
     spare = (size.width - inner.size.width, size.height - inner.size.height)
     box = Box.at(spare[0] // 4 * 2, spare[1] // 4 * 2, inner.size)
-    planes = []
-    wholes = _plane_boxes(inner, Box.at(0, 0, size))
-    for plane, whole, part, black in zip(
-        inner.planes, wholes, _plane_boxes(inner, box), _BLACK, strict=True
-    ):
-        planes.append(np.full((whole.bottom, whole.right), black, np.uint8))
-        planes[-1][part.slices] = plane
+    planes = blank(size, frame.color).planes
+    for target, part, plane in zip(planes, _plane_boxes(inner, box), inner.planes, strict=True):
+        target[part.slices] = plane
     return frame.with_planes(planes)
+
+
+def blank(size: Size, color: Color) -> Frame:
+    """Black, 4:2:0."""
+    chroma = size.even().times(0.5)[::-1]
+    u, v = np.full((2, *chroma), 128, np.uint8)
+    return Frame(np.full(size[::-1], 16, np.uint8), u, v, color)
+
+
+def with_matrix(frame: Frame, color: Color) -> Frame:
+    """The same colours, coded with the matrix of `color`."""
+    if _matrix(frame.color) == _matrix(color):
+        return frame
+    picture = _reformat(
+        to_av(frame), src_colorspace=_matrix(frame.color), dst_colorspace=_matrix(color)
+    )
+    return replace(frame.with_planes(map(_view, picture.planes)), color=color)

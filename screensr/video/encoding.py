@@ -1,5 +1,6 @@
 """Encoder settings, and encoding without a file."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -8,8 +9,13 @@ import av
 from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import ColorRange
 
+from screensr.choices import Codec, Speed
+from screensr.errors import ScreensrError
 from screensr.frame import Frame
 from screensr.video.convert import from_av, to_av
+
+
+MAX_CRF = 51
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,38 @@ class Encoding:
         context.color_range = ColorRange.MPEG
         context.time_base = time_base
         context.options = dict(self.options)
+
+
+def delivery(
+    codec: Codec = "h264",
+    crf: int | None = None,
+    speed: Speed = "fast",
+    lossless: bool = False,
+    live: bool = False,
+) -> Encoding:
+    """Settings for results. No frames are reordered, so segments join by their times alone."""
+    level = ("fastest", "fast", "slow").index(speed)
+    preset = "ultrafast" if lossless and level < 2 else ("ultrafast", "veryfast", "medium")[level]
+    tune = {"tune": "zerolatency"} if live else {}
+    if codec == "h264":
+        quality = {"qp": "0"} if lossless else {"crf": str(16 if crf is None else crf)}
+        # Without force-cfr, a frame's quality would depend on how long it is shown.
+        parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0"
+        parameters += ":mbtree=0:rc-lookahead=0:sync-lookahead=0:scenecut=0" if level < 2 else ""
+        return Encoding("libx264", {"preset": preset, "x264-params": parameters, **quality, **tune})
+    if codec == "h265":
+        rate = "lossless=1" if lossless else f"crf={16 if crf is None else crf}"
+        parameters = f"{rate}:bframes=0:open-gop=0:log-level=none:info=0"
+        return Encoding("libx265", {"preset": preset, "x265-params": parameters, **tune})
+    quality = {"lossless": "1"} if lossless else {"crf": str(22 if crf is None else crf)}
+    if codec == "vp9":
+        effort = {"deadline": "realtime" if level < 2 else "good", "cpu-used": "863"[level]}
+        shape = {"b": "0", "lag-in-frames": "0", "row-mt": "1", "tune-content": "screen"}
+        return Encoding("libvpx-vp9", effort | shape | quality)
+    if lossless or live:
+        raise ScreensrError("--codec av1 is neither lossless nor live; choose h264, h265 or vp9")
+    os.environ.setdefault("SVT_LOG", "1")  # It would print its settings for every segment.
+    return Encoding("libsvtav1", {"preset": ("11", "9", "6")[level], **quality})
 
 
 def round_trip(frames: Iterable[Frame], encoding: Encoding) -> Iterator[Frame]:

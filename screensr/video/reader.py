@@ -10,11 +10,13 @@ from typing import Any, Self
 import av
 import numpy as np
 from av.container import InputContainer
+from av.sidedata.sidedata import Type
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from screensr.errors import ScreensrError, blame
 from screensr.frame import Frame, Size
+from screensr.video.clock import Clock
 from screensr.video.convert import from_av
 from screensr.video.limits import MAX_PIXELS, MAX_STREAMS, check_file, check_size
 
@@ -90,6 +92,8 @@ class VideoReader:
         self.rate = Fraction(self.stream.guessed_rate or self.stream.average_rate or 30)
         self.pixel_aspect = Fraction(self.stream.sample_aspect_ratio or 1)
         self.start_time = Fraction(self.container.start_time or 0, av.time_base)
+        self.end_time = self._stated_end()
+        self.has_free_clock = self.container.format.name in ("mpegts", "mpeg")
         self._turn: tuple[bool, int, int] | None = None
 
     def __enter__(self) -> Self:
@@ -113,8 +117,7 @@ class VideoReader:
         check_size(self.source, Size(stream.width, stream.height))
         return stream
 
-    @property
-    def end_time(self) -> Fraction | None:
+    def _stated_end(self) -> Fraction | None:
         """Where the file says that it ends, if it says so."""
         if not self.container.duration:
             return None
@@ -160,18 +163,22 @@ class VideoReader:
         start: Fraction | None = None,
         others: Callable[["av.Packet[Any]"], None] | None = None,
     ) -> Iterator[Frame]:
-        """All frames, or those from a key frame at or before the time `start`."""
-        pictures = self.pictures(others) if start is None else self.pictures_from(start)
-        expected = None
-        for picture in pictures:
-            frame = self.to_frame(picture, expected or Fraction(0))
-            expected = frame.time + frame.duration
-            yield frame
-        if expected is None:
+        """All frames, or those from a key frame at or before the time `start`.
+
+        Missing, repeated and backward times are mended so that times always rise. The mended
+        ones depend on where reading began: `FrameIndex` knows when a file may be sought in.
+        """
+        clock = Clock()
+        for picture in self.pictures(others) if start is None else self._pictures_from(start):
+            frame = self.to_frame(picture)
+            stated = None if self.stamp(picture) is None else frame.time
+            yield replace(frame, time=clock.mend(stated, frame.duration))
+        if not clock.started:
             raise ScreensrError(f"{self.source}: no frame of it can be decoded")
 
-    def pictures_from(self, start: Fraction) -> Iterator[av.VideoFrame]:
+    def _pictures_from(self, start: Fraction) -> Iterator[av.VideoFrame]:
         """Seeking can land late or fail, so check where it did and go further back if need be."""
+        damaged = self.damaged
         for lead in (0, 2, 20):
             if start - lead <= self.start_time:
                 break
@@ -181,20 +188,28 @@ class VideoReader:
                 break
             pictures = self.pictures()
             first = next(pictures, None)
-            if first and first.key_frame and first.pts is not None:
-                if first.pts * self.time_base <= start:
-                    return itertools.chain([first], pictures)
-        self.container.close()
-        self._open()
+            self.damaged = damaged
+            stamp = self.stamp(first) if first and first.key_frame else None
+            if first and stamp is not None and stamp * self.time_base <= start:
+                return itertools.chain([first], pictures)
+        self.rewind()
         return self.pictures()
 
-    def to_frame(self, picture: av.VideoFrame, default_time: Fraction = Fraction(0)) -> Frame:
+    def rewind(self) -> None:
+        self.container.close()
+        self._open()
+
+    def stamp(self, picture: av.VideoFrame) -> int | None:
+        """AVI stores no presentation times; those that FFmpeg makes up for it are out of order."""
+        return picture.dts if self.container.format.name == "avi" else picture.pts
+
+    def to_frame(self, picture: av.VideoFrame) -> Frame:
         check_size(self.source, Size(picture.width, picture.height))
         with blame(self.source, av.FFmpegError):
             frame = from_av(picture)
         frame = replace(
             frame,
-            time=default_time if picture.pts is None else picture.pts * self.time_base,
+            time=(self.stamp(picture) or 0) * self.time_base,
             duration=picture.duration * self.time_base if picture.duration > 0 else 1 / self.rate,
         )
         if self._turn is None:
@@ -212,7 +227,7 @@ class VideoReader:
 
 def _display_turn(picture: av.VideoFrame) -> tuple[bool, int, int]:
     """Whether the display matrix swaps the axes, and the direction of each afterwards."""
-    matrix = picture.side_data.get("DISPLAYMATRIX")
+    matrix = picture.side_data.get(Type.DISPLAYMATRIX)
     if matrix is None:
         return False, 1, 1
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()

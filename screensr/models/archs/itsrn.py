@@ -4,7 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from screensr.models.folded import Folded, convolution
 from screensr.models.network import Network
+
+_MID_GREY = 0.5
+_INPUT_GAIN = 4
 
 
 class Block(nn.Module):
@@ -29,7 +33,7 @@ class Encoder(nn.Module):
         device = small.device.type
         # Faint detail on a bright page is lost if the first layer rounds to 16 bits.
         with torch.autocast(device, enabled=False):
-            features: Tensor = self.stem((small - 0.5) * 4)
+            features: Tensor = self.stem((small - _MID_GREY) * _INPUT_GAIN)
         if torch.is_autocast_enabled(device):
             features = features.to(torch.get_autocast_dtype(device))
         features = self.blocks(features)
@@ -78,3 +82,11 @@ class Itsrn(Network):
     def forward(self, small: Tensor, scale: int) -> Tensor:
         change = functional.conv2d(self.encoder(small), self.head.kernel(scale), padding=1)
         return functional.pixel_shuffle(change + small.repeat_interleave(scale**2, 1), scale)
+
+    def fold(self, scale: int) -> Folded:
+        stem = self.encoder.stem
+        assert stem.bias is not None
+        weight = stem.weight * _INPUT_GAIN
+        bias = stem.bias - weight.sum((1, 2, 3)) * _MID_GREY
+        blocks = [(b.expand, b.project) for b in self.encoder.blocks if isinstance(b, Block)]
+        return Folded(convolution(weight, bias, 1, 0), blocks, self.head.kernel(scale), scale)

@@ -1,0 +1,43 @@
+"""Options that several commands share, and the parsers of their values."""
+
+import math
+import re
+from typing import Annotated
+
+import typer
+
+from screensr.choices import Device
+
+ModelOption = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME|FILE", help="See `screensr models`, or give a .onnx or .safetensors file."
+    ),
+]
+DeviceOption = Annotated[Device, typer.Option(help="auto takes a CUDA device if there is one.")]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace existing results.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+RayOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")
+]
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)):
+        raise typer.BadParameter(f"{text!r} is not a size such as 1920x1080")
+    return int(found[1]), int(found[2])
+
+
+def parse_box(text: str) -> tuple[int, int, int, int]:
+    if not (found := re.fullmatch(r"\s*,".join([r"\s*(\d{1,9})"] * 4), text.strip())):
+        raise typer.BadParameter(f"{text!r} is not LEFT,TOP,RIGHT,BOTTOM, such as 0,0,640,360")
+    left, top, right, bottom = map(int, found.groups())
+    return left, top, right, bottom
+
+
+def parse_time(text: str) -> float:
+    if found := re.fullmatch(r"(\d+:){0,2}(\d+\.?\d*|\.\d+)", text.strip()):
+        parts = reversed(found[0].split(":"))
+        if math.isfinite(seconds := sum(float(part) * 60**n for n, part in enumerate(parts))):
+            return float(seconds)
+    raise typer.BadParameter(f"{text!r} is not a time such as 90, 1:30 or 0:01:30.5")

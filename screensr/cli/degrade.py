@@ -1,0 +1,2 @@
+def degrade() -> None:
+    pass

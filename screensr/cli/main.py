@@ -1,0 +1,76 @@
+"""The `screensr` command. Each command imports what it needs only when it runs."""
+
+import functools
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from screensr.cli.console import MessageHandler, say
+from screensr.errors import ScreensrError
+
+_COMMANDS = ("upscale", "compare", "demo", "models", "degrade", "synth", "train", "export")
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _reporting(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn the faults that users are meant to see into one line and an exit status."""
+
+    @functools.wraps(command)
+    def run(**arguments: object) -> None:
+        try:
+            command(**arguments)
+        except (ScreensrError, KeyboardInterrupt, MemoryError) as error:
+            interrupted = isinstance(error, KeyboardInterrupt)
+            cause = "out of memory" if isinstance(error, MemoryError) else str(error)
+            notes = getattr(error, "__notes__", [])
+            say("; ".join([f"screensr: {'interrupted' if interrupted else cause}", *notes]))
+            raise typer.Exit(130 if interrupted else 1) from None
+
+    return run
+
+
+for _name in _COMMANDS:
+    app.command(_name)(_reporting(getattr(import_module(f"screensr.cli.{_name}"), _name)))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("screensr"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """Enlarge small, compressed screen recordings so that their text reads again."""
+
+
+def main() -> None:
+    logger = logging.getLogger("screensr")
+    logger.handlers, logger.propagate = [MessageHandler()], False
+    logger.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Idle threads that spin make training several times slower on a machine with other work.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="screensr", standalone_mode=False))
+    except typer.TyperException as error:
+        say(f"screensr: {error.format_message()}")
+        sys.exit(2)

@@ -1,0 +1,15 @@
+"""What a model says about itself. Reading it needs no torch."""
+
+from typing import NamedTuple
+
+METADATA_KEY = "screensr"
+FORMAT_VERSION = 1
+
+
+class Card(NamedTuple):
+    scale: int
+    context: int
+    parameters: int
+    macs_per_pixel: int
+    """Multiply-adds for each input pixel, once folded."""
+    version: int = FORMAT_VERSION

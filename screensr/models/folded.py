@@ -1,0 +1,60 @@
+"""A network at one scale, reduced to plain convolutions."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def convolution(weight: Tensor, bias: Tensor | None, stride: int, padding: int) -> nn.Conv2d:
+    outputs, inputs, side, _ = weight.shape
+    layer = nn.Conv2d(inputs, outputs, side, stride, padding)
+    layer.weight = nn.Parameter(weight.detach())
+    layer.bias = nn.Parameter(weight.new_zeros(outputs) if bias is None else bias.detach())
+    return layer
+
+
+def _subsampled(kernel: Tensor, scale: int) -> Tensor:
+    """Turn a kernel whose output is pixel-shuffled, then averaged 2×2, into one of stride 2."""
+    kernel = kernel.unflatten(0, (-1, scale, scale))
+    rows = [
+        torch.cat([functional.pad(kernel, (x, 1 - x, y, 1 - y)) for x in (0, 1)], 2) for y in (0, 1)
+    ]
+    return torch.cat(rows, 1).unflatten(2, (scale, 2)).unflatten(1, (scale, 2)).mean((2, 4)).flatten(0, 2)
+
+
+class Folded(nn.Module):
+    """A stem, residual blocks, and heads whose pixel-shuffled output is added to the input's.
+
+    `head` holds a 3×3 kernel for each of Y', Cb and Cr at each of the scale² offsets.
+    """
+
+    def __init__(
+        self, stem: nn.Conv2d, blocks: list[tuple[nn.Conv2d, nn.Conv2d]], head: Tensor, scale: int
+    ) -> None:
+        super().__init__()
+        self.scale, self.stem, self.blocks = scale, stem, blocks
+        self.layers = nn.ModuleList(layer for block in blocks for layer in block)
+        offsets = scale**2
+        repeat = torch.eye(3).to(head).repeat_interleave(offsets, 0)[..., None, None]
+        self.luma = convolution(head[:offsets], None, 1, 1)
+        self.luma_skip = convolution(repeat[:offsets], None, 1, 0)
+        self.chroma = convolution(_subsampled(head[offsets:], scale), None, 2, 1)
+        self.chroma_skip = convolution(_subsampled(repeat[offsets:], scale), None, 2, 0)
+
+    @property
+    def margin(self) -> int:
+        """How far the input's edge is repeated for the stem."""
+        return self.stem.kernel_size[0] // 2
+
+    def padded(self, small: Tensor) -> Tensor:
+        return functional.pad(small, (self.margin,) * 4, "replicate")
+
+    def forward(self, small: Tensor) -> tuple[Tensor, Tensor]:
+        """Luma and 4:2:0 chroma. The input's sides must be even."""
+        features = self.stem(self.padded(small))
+        for expand, project in self.blocks:
+            features = features + project(expand(features).relu_())
+        luma = self.luma(features) + self.luma_skip(small)
+        chroma = self.chroma(features) + self.chroma_skip(small)
+        shuffle = functional.pixel_shuffle
+        return shuffle(luma, self.scale), shuffle(chroma, self.scale)

@@ -1,0 +1,155 @@
+"""Enlarging one file."""
+
+import itertools
+import logging
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from screensr.choices import Codec, Device, Speed
+from screensr.errors import ScreensrError
+from screensr.files import IMAGE_SUFFIXES, check_target, is_image
+from screensr.frame import Box, Size
+from screensr.pipeline.options import Options
+from screensr.pipeline.segments import divide, make_plan, run_task
+from screensr.pipeline.workers import Workers
+from screensr.pipeline.workspace import workspace
+from screensr.runtime.upscaler import Upscaler
+from screensr.video.convert import from_rgb, to_rgb
+from screensr.video.images import Screenshot, read_image, write_image
+from screensr.video.join import check_joinable, join
+from screensr.video.limits import check_file
+
+Progress = Callable[[int, int | None], None]
+"""Is told how many frames are done, and of how many."""
+
+MARK = "_upscaled"
+_TASKS_PER_WORKER = 4
+
+log = logging.getLogger(__name__)
+
+
+def output_suffix(source: Path, options: Options) -> str:
+    return ".png" if is_image(source) else ".webm" if options.codec == "vp9" else ".mp4"
+
+
+def default_target(source: Path, options: Options) -> Path:
+    return source.parent / f"{source.stem}{MARK}{output_suffix(source, options)}"
+
+
+def upscale_video(
+    source: str | os.PathLike[str],
+    target: str | os.PathLike[str] | None = None,
+    *,
+    model: str | os.PathLike[str] = "fast",
+    scale: float | None = None,
+    size: tuple[int, int] | None = None,
+    crop: tuple[int, int, int, int] | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    codec: Codec | None = None,
+    crf: int | None = None,
+    speed: Speed = "fast",
+    lossless: bool = False,
+    device: Device = "auto",
+    overwrite: bool = False,
+    resume: bool = False,
+    processes: int = 1,
+    ray: str | None = None,
+    progress: Progress | None = None,
+) -> Path:
+    """Enlarge a recording or a screenshot, and return the path of the result.
+
+    Args:
+        source: The file to read. It is never changed.
+        target: The file to write; by default NAME_upscaled.mp4 (or .png) beside the source.
+        model: "fast", "lanczos", "bicubic", "bilinear", or a .onnx or .safetensors file.
+        scale: From 1 to 8. By default 3, or less if the result would exceed 3840×2160.
+        size: The result's (width, height), in place of a scale.
+        crop: The (left, top, right, bottom) to keep, in the upright source's pixels.
+        start: The second to begin at.
+        end: The second to stop at.
+        codec: By default "h264", or "vp9" for a .webm.
+        crf: The encoder's quality, from 1 (best) to 51.
+        speed: The encoder's effort.
+        lossless: Store the enlarged pixels exactly.
+        device: "auto" takes a CUDA device if PyTorch has one.
+        overwrite: Replace an existing target.
+        resume: Continue a run that was interrupted.
+        processes: Spread segments over this many processes. More than one needs the calling
+            script to have an `if __name__ == "__main__"` guard.
+        ray: Spread segments over the Ray cluster at this address.
+        progress: Called with the number of frames done and their total.
+
+    Raises:
+        ScreensrError: With one line that names the file and the cause.
+    """
+    options = Options(
+        os.fspath(model), scale, size and Size(*size), crop and Box(*crop), start, end,
+        codec, crf, speed, lossless, device,
+    )  # fmt: skip
+    path = default_target(Path(source), options) if target is None else Path(target)
+    upscale_file(Path(source), path, options, overwrite, resume, Workers(processes, ray), progress)
+    return path
+
+
+def upscale_file(
+    source: Path,
+    target: Path,
+    options: Options,
+    overwrite: bool = False,
+    resume: bool = False,
+    workers: Workers = Workers(),  # noqa: B008
+    progress: Progress | None = None,
+) -> None:
+    check_file(source)
+    check_target(target, overwrite, [source])
+    if is_image(source):
+        _upscale_image(source, target, options)
+        return
+    if Path(options.model).suffix:  # Workers may have another current folder.
+        options = replace(options, model=os.path.abspath(options.model))
+    check_joinable(source, target, options.encoding(target).encoder)
+    plan, report = make_plan(source, target, options), progress or (lambda done, total: None)
+    total, damaged = sum(segment.frames for segment in plan.segments), plan.index.damaged
+    with workspace(plan, target, resume) as folder:
+        tasks = divide(plan, folder, 1 if workers.inline else workers.slots() * _TASKS_PER_WORKER)
+        done = total - sum(segment.frames for task in tasks for segment in task.segments)
+        report(done, total)
+        if workers.inline or (len(tasks) == 1 and workers.ray is None):
+            count = itertools.count(done + 1)
+            for task in tasks:
+                damaged |= run_task(task, workers.threads, lambda: report(next(count), total))
+        else:
+            for position, met_damage in workers.run(run_task, tasks):
+                damaged |= met_damage
+                done += sum(segment.frames for segment in tasks[position].segments)
+                report(done, total)
+        parts = [(segment.path(folder), plan.start(segment.first)) for segment in plan.segments]
+        parts = [part for part in parts if part[0].stat().st_size]
+        if not parts:
+            raise ScreensrError(f"{source}: no frame in that stretch can be decoded")
+        check_target(target, overwrite, [source])
+        join(parts, source, plan.span, target, folder)
+    if damaged:
+        log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")
+
+
+def _upscale_image(source: Path, target: Path, options: Options) -> None:
+    if not is_image(target):
+        suffixes = ", ".join(sorted(IMAGE_SUFFIXES))
+        raise ScreensrError(f"{target}: a picture's name must end in one of {suffixes}")
+    if options.lossless and target.suffix.lower() in (".jpg", ".jpeg"):
+        raise ScreensrError(f"{target}: JPEG is never lossless; write a .png or .webp")
+    screenshot = read_image(source)
+    small = options.view(source, from_rgb(screenshot.rgb))
+    size = options.output_size(source, small.size)
+    large = Upscaler(options.model, size=size, device=options.device).push(small)
+    alpha = screenshot.alpha
+    if alpha is not None:
+        alpha = np.asarray(cv2.resize(alpha[(options.crop or small.box).slices], size), np.uint8)
+    write_image(target, Screenshot(to_rgb(large), alpha, screenshot.icc_profile), options.lossless)

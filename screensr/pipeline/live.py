@@ -1,0 +1,85 @@
+"""Enlarging a stream as it arrives: each frame leaves before the next is needed."""
+
+import itertools
+import logging
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+
+from screensr.choices import PipeFormat
+from screensr.errors import ScreensrError, blame
+from screensr.files import atomic
+from screensr.frame import Frame
+from screensr.pipeline.frames import enlarge
+from screensr.pipeline.job import Progress
+from screensr.pipeline.options import Options
+from screensr.video.clock import TICK
+from screensr.video.companions import Companions, Span
+from screensr.video.convert import blank
+from screensr.video.reader import Source, VideoReader
+from screensr.video.writer import Track, VideoEncoder, container_for, open_output
+
+_AT_ONCE = {"flush_packets": "1", "max_interleave_delta": "1"}
+
+log = logging.getLogger(__name__)
+
+
+def upscale_stream(
+    source: Source,
+    target: Path | None,
+    options: Options,
+    realtime: bool = False,
+    pipe_format: PipeFormat = "nut",
+    progress: Progress | None = None,
+) -> None:
+    """Write to a file, or for None to standard output.
+
+    A stream cannot be read again, so Ctrl-C or a broken input ends the file and keeps it.
+    """
+    if options.start is not None or options.end is not None:
+        raise ScreensrError("--start and --end need a file as input and as output, not --realtime")
+    container = pipe_format if target is None else container_for(target)
+    encoding = options.encoding(target, live=True)
+    early: list[av.Packet[Any]] = []
+    fault: BaseException | None = None
+    with ExitStack() as stack:
+        reader = stack.enter_context(VideoReader(source))
+        take = early.append
+        frames = (options.view(source, f) for f in reader.frames(others=lambda p: take(p)))
+        first = next(frames)
+        size = options.output_size(source, first.size)
+        draft = target and stack.enter_context(atomic(target))
+        stack.enter_context(blame(target or "standard output", av.FFmpegError, ValueError))
+        output = stack.enter_context(open_output(draft, container, {} if target else _AT_ONCE))
+        clock = Fraction(1, math.lcm(reader.time_base.denominator, TICK.denominator))
+        track = Track(clock, reader.rate, reader.pixel_aspect)
+        encoder = VideoEncoder(output, blank(size.even(), first.color), encoding, track)
+        origin = min(reader.start_time, first.time)
+        span = Span(origin if reader.has_free_clock or origin < 0 else Fraction(0))
+        companions = Companions(reader.container, output, span)
+        take = companions.take
+        for packet in early:
+            take(packet)
+        try:
+            stream: Iterator[Frame] = itertools.chain([first], frames)
+            large = enlarge(stream, first, size, options, live=True, realtime=realtime)
+            for count, frame in enumerate(large, 1):
+                encoder.write(replace(frame, time=frame.time - span.origin))
+                if progress:
+                    progress(count, None)
+        except (KeyboardInterrupt, ScreensrError) as error:
+            if isinstance(source, Path) or not encoder.started:
+                raise
+            fault = error
+        encoder.finish()
+        companions.finish()
+    if isinstance(fault, ScreensrError):
+        raise ScreensrError(f"{fault}; the frames before that were written") from fault
+    if reader.damaged:
+        log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")

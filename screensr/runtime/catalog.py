@@ -1,0 +1,94 @@
+"""The models that `--model` can name, and how each is run."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from screensr.choices import Device
+from screensr.errors import ScreensrError, require
+from screensr.frame import Size
+from screensr.machine import has_cuda
+from screensr.models.card import Card
+from screensr.runtime.canvas import Canvas, TiledCanvas
+from screensr.runtime.engine import Engine, OnnxEngine
+from screensr.video.convert import Kernel
+
+if TYPE_CHECKING:
+    from screensr.models.network import Network
+
+WEIGHTS = Path(__file__).parent / "weights"
+SHIPPED = {"fast": "ITSRN-style network for screen content, in real time on a CPU"}
+KERNELS: dict[str, Kernel] = {"lanczos": "lanczos", "bicubic": "bicubic", "bilinear": "bilinear"}
+_SHIPPED_SCALES = (2, 3, 4)
+
+
+def onnx_name(stem: str, scale: int) -> str:
+    return f"{stem}-x{scale}.onnx"
+
+
+def model_file(name: str) -> Path:
+    """The checkpoint of a shipped model, or the file that `name` is."""
+    path = WEIGHTS / f"{name}.safetensors" if name in SHIPPED else Path(name)
+    if path.suffix not in (".onnx", ".safetensors"):
+        names = ", ".join([*SHIPPED, *KERNELS])
+        raise ScreensrError(f"{name}: not a model; choose {names}, or a .onnx or .safetensors file")
+    if not path.is_file():
+        raise ScreensrError(f"{path}: no such model file")
+    return path
+
+
+class Model:
+    """A trained network, by name or file, at each of the scales that it has."""
+
+    def __init__(self, name: str, device: Device = "auto") -> None:
+        self._name, path = name, model_file(name)
+        self._engines: dict[int, Engine] = {}
+        self._network: Network | None = None
+        if device not in ("auto", "cpu", "cuda"):
+            raise ScreensrError(f"device {device}: choose auto, cpu or cuda")
+        if device == "cuda":
+            require("torch", "torch", "safetensors")
+            if not has_cuda():
+                raise ScreensrError("--device cuda: PyTorch finds no CUDA device")
+            if path.suffix == ".onnx":
+                raise ScreensrError(f"{path}: runs on the CPU only; for CUDA give the .safetensors")
+        self.on_cuda = device != "cpu" and path.suffix != ".onnx" and has_cuda()
+        self.scales: tuple[int, ...] = _SHIPPED_SCALES
+        if path.suffix == ".onnx":
+            engine = OnnxEngine(path)
+            self._engines, self.scales = {engine.card.scale: engine}, (engine.card.scale,)
+        elif self.on_cuda or name not in SHIPPED:
+            require("torch", "torch", "safetensors")
+            from screensr.models.checkpoint import load_checkpoint
+
+            self._network = load_checkpoint(path)[0]
+            self.scales = self._network.scales
+
+    def scale_for(self, factor: float) -> int:
+        """The least scale that reaches `factor`, or else the greatest."""
+        return min((s for s in self.scales if s >= factor - 0.02), default=max(self.scales))
+
+    def card(self, scale: int) -> Card:
+        return self._engine(scale).card
+
+    def _engine(self, scale: int) -> Engine:
+        if scale not in self._engines:
+            if self._network is None:
+                self._engines[scale] = OnnxEngine(WEIGHTS / onnx_name(self._name, scale))
+            else:
+                from screensr.runtime.torch_backend import TorchEngine
+
+                device = "cuda" if self.on_cuda else "cpu"
+                self._engines[scale] = TorchEngine(self._network, scale, device)
+        return self._engines[scale]
+
+    def canvas(
+        self, size: Size, scale: int, threads: ThreadPoolExecutor, budget: float | None
+    ) -> Canvas:
+        engine = self._engine(scale)
+        if not self.on_cuda:
+            return TiledCanvas(engine, size, threads, budget)
+        from screensr.runtime.torch_backend import DeviceCanvas, TorchEngine
+
+        assert isinstance(engine, TorchEngine)
+        return DeviceCanvas(engine, size)

@@ -1,0 +1,102 @@
+"""Which cells of a frame must be computed again."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from screensr.frame import Box, Frame, Pixels, Size
+from screensr.video.convert import with_full_chroma
+
+CELL = 4
+"""The side of the squares that are tracked, in input pixels."""
+
+Cells = NDArray[np.bool_]
+
+_NOISE = 2
+"""Levels by which a pixel may differ from the one last accepted: a codec's flutter."""
+_HALO = 2
+"""How far a pixel has a marked effect on the output."""
+_FLAT_RANGE = 1
+
+
+class Change(NamedTuple):
+    pixels: Pixels
+    """The frame as (H, W, 3) Y'CbCr, padded to whole cells."""
+    detailed: Cells
+    """Changed cells that need the network."""
+    flat: Cells
+    """Changed cells of one colour, which do not."""
+
+
+def as_cells(plane: Pixels, side: int) -> Pixels:
+    """A view whose first two axes pick a cell."""
+    rows, columns = plane.shape[0] // side, plane.shape[1] // side
+    return plane.reshape(rows, side, columns, side, *plane.shape[2:]).swapaxes(1, 2)
+
+
+def bounds(cells: Cells) -> Box:
+    left, top, width, height = cv2.boundingRect(np.ascontiguousarray(cells).view(np.uint8))
+    return Box.at(left, top, Size(width, height))
+
+
+def _extreme(pixels: Pixels, operation: int) -> Pixels:
+    """Each cell's greatest or least value in each channel, its halo included."""
+    window = np.ones((CELL + 2 * _HALO,) * 2, np.uint8)
+    spread = cv2.morphologyEx(pixels, operation, window, anchor=(_HALO, _HALO))
+    return np.asarray(spread[::CELL, ::CELL], np.uint8)
+
+
+def _exceeds(values: Pixels, limit: int) -> Cells:
+    return np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2]) > limit
+
+
+class ChangeTracker:
+    """Compares each frame with the pixels last accepted, not with the frame before, so that a
+    slow change adds up until it counts."""
+
+    def __init__(self, size: Size) -> None:
+        self.grid = Size(-(-size.width // CELL), -(-size.height // CELL))
+        self._padding = (0, -size.height % CELL, 0, -size.width % CELL)
+        self._accepted: Pixels | None = None
+        self._last: Frame | None = None
+
+    def update(self, frame: Frame, owed: Cells | None = None) -> Change | None:
+        """Accept what changed, and the cells still `owed`. Returns None if there are none."""
+        if self._last and owed is None and all(map(_equal, frame.planes, self._last.planes)):
+            return None
+        pixels = np.asarray(cv2.merge(with_full_chroma(frame).planes), np.uint8)
+        if any(self._padding):
+            pixels = np.asarray(cv2.copyMakeBorder(pixels, *self._padding, cv2.BORDER_REPLICATE))
+        # The caller may reuse its buffers.
+        self._last = frame.with_planes(plane.copy() for plane in frame.planes)
+        changed = self._changed(pixels)
+        if owed is not None:
+            changed |= owed
+        if not changed.any():
+            return None
+        assert self._accepted is not None
+        area = bounds(changed).grown(1) & Box.at(0, 0, self.grid)
+        view = pixels[area.scaled(CELL).slices]
+        mask = cv2.resize(
+            changed[area.slices].astype(np.uint8), view.shape[1::-1], interpolation=cv2.INTER_NEAREST
+        )
+        cv2.copyTo(view, mask, self._accepted[area.scaled(CELL).slices])
+        detailed = np.zeros_like(changed)
+        contrast = _extreme(view, cv2.MORPH_DILATE) - _extreme(view, cv2.MORPH_ERODE)
+        detailed[area.slices] = _exceeds(contrast, _FLAT_RANGE)
+        return Change(pixels, changed & detailed, changed & ~detailed)
+
+    def _changed(self, pixels: Pixels) -> Cells:
+        if self._accepted is None:
+            self._accepted = pixels.copy()
+            return np.ones(self.grid[::-1], bool)
+        difference = np.asarray(cv2.absdiff(pixels, self._accepted), np.uint8)
+        # A whole cell that is off by the noise limit is a new shade, and would show as a ghost.
+        mean = np.asarray(cv2.resize(difference, self.grid, interpolation=cv2.INTER_AREA), np.uint8)
+        return _exceeds(_extreme(difference, cv2.MORPH_DILATE), _NOISE) | _exceeds(mean, _NOISE - 1)
+
+
+def _equal(first: Pixels, second: Pixels) -> bool:
+    return first.shape == second.shape and cv2.norm(first, second, cv2.NORM_INF) == 0

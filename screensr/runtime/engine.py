@@ -1,0 +1,34 @@
+"""Running a network on a tile, on the CPU."""
+
+import json
+from pathlib import Path
+from typing import Protocol
+
+from screensr.errors import ScreensrError, blame
+from screensr.frame import Pixels
+from screensr.models.card import FORMAT_VERSION, METADATA_KEY, Card
+from screensr.ort import open_session
+
+
+class Engine(Protocol):
+    card: Card
+
+    def run(self, tile: Pixels) -> tuple[Pixels, Pixels, Pixels]:
+        """(H, W, 3) with even sides to enlarged 4:2:0 planes. May be called from many threads."""
+
+
+class OnnxEngine:
+    def __init__(self, path: Path) -> None:
+        self._session = open_session(path)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        if METADATA_KEY not in metadata:
+            raise ScreensrError(f"{path}: not a model written by screensr train or export")
+        with blame(path, ValueError, TypeError, KeyError):
+            fields = json.loads(metadata[METADATA_KEY])
+            if fields["version"] > FORMAT_VERSION:
+                raise ScreensrError(f"{path}: written by a newer screensr; upgrade to read it")
+            self.card = Card(**fields)
+
+    def run(self, tile: Pixels) -> tuple[Pixels, Pixels, Pixels]:
+        luma, chroma = self._session.run(None, {"small": tile[None].copy()})
+        return luma[0, 0], chroma[0, 0], chroma[0, 1]

@@ -1,0 +1,163 @@
+"""Frame numbers: the time of every frame of a file, and reading by number."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from screensr.errors import ScreensrError
+from screensr.files import is_image
+from screensr.frame import Frame, Size
+from screensr.video.clock import TICK
+from screensr.video.convert import from_rgb
+from screensr.video.images import read_image
+from screensr.video.reader import VideoReader
+
+_ONE_FRAME_A_PACKET = {"h264", "hevc", "vp8", "vp9", "av1", "ffv1", "prores", "mjpeg", "rawvideo"}
+_FINEST_CLOCK = 2**24
+
+
+@dataclass(frozen=True, eq=False)
+class FrameIndex:
+    ticks: NDArray[np.int64]
+    """Each frame's time, rising, in units of `time_base`."""
+    time_base: Fraction
+    keys: NDArray[np.intp]
+    """The frames that decoding can start from. Only frame 0, if the file's times are unsound."""
+    damaged: bool
+
+    def __len__(self) -> int:
+        return len(self.ticks)
+
+    def time(self, number: int) -> Fraction:
+        return int(self.ticks[number]) * self.time_base
+
+    def count_before(self, time: Fraction) -> int:
+        tick = min(math.ceil(time / self.time_base), int(self.ticks[-1]) + 1)
+        return int(self.ticks.searchsorted(tick))
+
+    def number(self, time: Fraction) -> int:
+        """Of the frame that has this time."""
+        return int(self.ticks.searchsorted(round(time / self.time_base)))
+
+    def key_before(self, number: int) -> int:
+        return int(self.keys[self.keys.searchsorted(number, "right") - 1])
+
+    @property
+    def rate(self) -> Fraction:
+        """The usual frames a second."""
+        gaps = np.diff(self.ticks)
+        if not len(gaps):
+            return Fraction(30)
+        usual = gaps[np.abs(gaps - np.quantile(gaps, 0.5, method="lower")) <= 1].mean()
+        return Fraction(1 / (float(usual) * float(self.time_base))).limit_denominator(1001)
+
+    def read(self, reader: VideoReader, first: int, stop: int) -> Iterator[Frame]:
+        """The frames numbered from `first` up to `stop`."""
+        key = self.key_before(first)
+        if not key:
+            reader.rewind()
+        for frame in reader.frames(self.time(key) if key else None):
+            number = self.number(frame.time)
+            if number >= stop:
+                return
+            if number >= first:
+                yield frame
+                if number == stop - 1:
+                    return
+
+
+def build_index(path: Path) -> FrameIndex:
+    """From the packets alone where they can be trusted, which is far quicker than decoding."""
+    with VideoReader(path) as reader:
+        if index := _from_packets(reader):
+            return index
+        reader.rewind()
+        clock = min(math.lcm(reader.time_base.denominator, TICK.denominator), _FINEST_CLOCK)
+        ticks = np.fromiter((round(frame.time * clock) for frame in reader.frames()), np.int64)
+        return FrameIndex(ticks, Fraction(1, clock), np.zeros(1, np.intp), reader.damaged)
+
+
+def _from_packets(reader: VideoReader) -> FrameIndex | None:
+    codec = reader.stream.codec_context.codec.canonical_name
+    if codec not in _ONE_FRAME_A_PACKET or reader.container.format.name == "avi":
+        return None
+    stamps, keys = [], []
+    for packet in reader.packets():
+        if packet.stream.index != reader.stream.index or _is_hidden(packet, codec):
+            continue
+        if packet.pts is None or packet.is_corrupt:
+            return None
+        stamps.append(packet.pts)
+        if packet.is_keyframe:
+            keys.append(packet.pts)
+    if not stamps:
+        return None
+    stored, ticks = np.array(stamps, np.int64), np.sort(np.array(stamps, np.int64))
+    # Decoders reorder at most 16 frames; anything more is a clock that jumped back.
+    in_order = np.abs(ticks.searchsorted(stored) - np.arange(len(stored))).max() <= 16
+    if not in_order or (np.diff(ticks) < float(TICK / reader.time_base)).any():
+        return None
+    reader.rewind()
+    first = next(reader.pictures(), None)
+    if first is None or first.pts != ticks[0]:
+        return None
+    starts = np.union1d(ticks.searchsorted(keys), [0])
+    return FrameIndex(ticks, reader.time_base, starts, reader.damaged)
+
+
+def _is_hidden(packet: "av.Packet[Any]", codec: str) -> bool:
+    """Trimmed off by an edit list, or a VP8 reference frame whose show bit is clear."""
+    return packet.is_discard or (codec == "vp8" and not memoryview(packet)[0] & 0x10)
+
+
+class Footage:
+    """A video or a screenshot whose frames are read by number. Close it when done."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._reader: VideoReader | None = None
+        self._following: Iterator[Frame] = iter(())
+        self._number = 0
+        if is_image(path):
+            self._frame = from_rgb(read_image(path).on_white())
+            zero = np.zeros(1, np.int64)
+            self.index = FrameIndex(zero, TICK, zero, damaged=False)
+        else:
+            self.index = build_index(path)
+            self._reader = VideoReader(path)
+            self._following = self.index.read(self._reader, 0, len(self.index))
+            self._frame = next(self._following)
+        self.size: Size = self._frame.size
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.container.close()
+
+    def frame(self, number: int) -> Frame:
+        """Decodes on from the last frame read, unless a key frame is nearer."""
+        if not 0 <= number < len(self):
+            raise ScreensrError(f"{self.path}: has no frame {number}; its last is {len(self) - 1}")
+        if self._reader and not self.index.key_before(number) - 1 <= self._number <= number:
+            self._following = self.index.read(self._reader, number, len(self))
+            self._number = -1
+        while self._number < number and (frame := next(self._following, None)):
+            self._frame, self._number = frame, self.index.number(frame.time)
+        if self._number != number:
+            raise ScreensrError(f"{self.path}: frame {number} is damaged")
+        return self._frame

@@ -1,0 +1,114 @@
+"""The one video writer."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+from av.container import OutputContainer
+from av.video.stream import VideoStream
+
+from screensr.errors import ScreensrError, blame
+from screensr.files import atomic
+from screensr.frame import Frame
+from screensr.video.convert import to_av
+from screensr.video.encoding import Encoding
+
+CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
+_HIGHEST_RATE = 120
+
+
+class Track(NamedTuple):
+    """What a video stream has besides its frames."""
+
+    time_base: Fraction = Fraction(1, 30)
+    rate: Fraction = Fraction(30)
+    pixel_aspect: Fraction = Fraction(1)
+
+
+def container_for(path: Path) -> str:
+    if path.suffix.lower() not in CONTAINERS:
+        raise ScreensrError(f"{path}: a video's name must end in one of {', '.join(CONTAINERS)}")
+    return CONTAINERS[path.suffix.lower()]
+
+
+@contextmanager
+def open_output(
+    target: Path | None, container: str, options: dict[str, str] | None = None
+) -> Iterator[OutputContainer]:
+    """A file, or standard output for None. Times are stored as given, even slightly negative."""
+    url = "pipe:1" if target is None else f"file:{target}"
+    options = {"avoid_negative_ts": "disabled"} | (options or {})
+    output = av.open(url, "w", container, container_options=options, metadata_errors="replace")
+    try:
+        yield output
+    except BaseException:
+        with suppress(av.FFmpegError):
+            output.close()
+        raise
+    output.close()
+
+
+def tag_for_apple(stream: VideoStream) -> None:
+    """QuickTime plays H.265 only under this tag."""
+    is_mp4 = stream.container.format.name in ("mp4", "mov")
+    if is_mp4 and stream.codec_context.codec.canonical_name == "hevc":
+        stream.codec_context.codec_tag = "hvc1"
+
+
+class VideoEncoder:
+    """A video stream in an open container."""
+
+    def __init__(
+        self, output: OutputContainer, like: Frame, encoding: Encoding, track: Track, threads: int = 0
+    ) -> None:
+        # Encoders pick their level from the rate, and players refuse levels that are too high.
+        stream = output.add_stream(encoding.encoder, min(track.rate, Fraction(_HIGHEST_RATE)))
+        assert isinstance(stream, VideoStream)
+        encoding.configure(stream.codec_context, like, track.time_base)
+        stream.time_base = track.time_base
+        stream.codec_context.sample_aspect_ratio = track.pixel_aspect
+        stream.codec_context.thread_count = threads
+        stream.codec_context.thread_type = "SLICE" if "tune" in encoding.options else "AUTO"
+        tag_for_apple(stream)
+        self._output, self._stream, self._time_base = output, stream, track.time_base
+        self._last: tuple[Frame, av.VideoFrame] | None = None
+        self._durations: dict[int | None, int] = {}
+
+    @property
+    def started(self) -> bool:
+        return self._last is not None
+
+    def write(self, frame: Frame) -> None:
+        if frame.size != (self._stream.width, self._stream.height):
+            raise ScreensrError("the picture changes size in mid-stream")
+        if self._last is None or self._last[0].y is not frame.y or self._last[0].u is not frame.u:
+            self._last = frame, to_av(frame)
+        picture = self._last[1]
+        picture.pts, picture.time_base = round(frame.time / self._time_base), self._time_base
+        self._durations[picture.pts] = max(1, round(frame.duration / self._time_base))
+        self._mux(picture)
+
+    def finish(self) -> None:
+        self._mux(None)
+
+    def _mux(self, picture: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(picture):
+            packet.duration = self._durations.pop(packet.pts, 0)
+            self._output.mux(packet)
+
+
+def write_video(
+    path: Path, frames: Iterable[Frame], encoding: Encoding, track: Track, threads: int = 0
+) -> None:
+    """Frames of one size to a file, which appears only when it is complete."""
+    container, encoder = container_for(path), None
+    with atomic(path) as draft, blame(path, av.FFmpegError), open_output(draft, container) as output:
+        for frame in frames:
+            encoder = encoder or VideoEncoder(output, frame, encoding, track, threads)
+            encoder.write(frame)
+        if encoder is None:
+            raise ScreensrError(f"{path}: there is no frame to write")
+        encoder.finish()
