@@ -29,3 +29,7 @@ def require(extra: str, *modules: str) -> None:
             raise ScreensrError(
                 f"this needs {module}: in screensr's folder, run pip install '.[{extra}]'"
             )
+
+
+def require_torch() -> None:
+    require("torch", "torch", "safetensors", "onnx", "accelerate", "spandrel", "lpips")

@@ -1,10 +1,12 @@
 """Writing files so that they appear whole or not at all, and finding the ones to read."""
 
+import json
 import os
 import secrets
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from screensr.errors import ScreensrError, blame
 
@@ -13,6 +15,7 @@ VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".flv", ".ts", ".wmv", ".y4m", ".ogv"}
 )
 MEDIA_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES
+_LARGEST_TEXT = 256 << 20
 
 
 def is_image(path: Path) -> bool:
@@ -43,6 +46,7 @@ def find_media(
 
 def check_target(target: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work, an output that would destroy something."""
+    check_folder(target.parent)
     with blame(target):
         if not target.exists():
             return
@@ -52,6 +56,16 @@ def check_target(target: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> 
             raise ScreensrError(f"{target}: exists and is not a regular file")
     if not overwrite:
         raise ScreensrError(f"{target}: already exists; pass --overwrite to replace it")
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse, before any work, a folder that results could not be written into."""
+    with blame(folder):
+        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise ScreensrError(f"{existing}: is a file, not a folder")
+    if not os.access(existing, os.W_OK):
+        raise ScreensrError(f"{existing}: no permission to write here")
 
 
 @contextmanager
@@ -69,6 +83,35 @@ def atomic(target: Path, folder: Path | None = None) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
 
 
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 or UTF-32 as Windows saves them."""
+    with blame(path):
+        if path.stat().st_size > _LARGEST_TEXT:
+            raise ScreensrError(f"{path}: larger than the limit of {_LARGEST_TEXT >> 20} MiB")
+        data = path.read_bytes()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeError:
+        raise ScreensrError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def read_json(path: Path) -> Any:
+    text = read_text(path)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ScreensrError(f"{path}: not valid JSON: {error}") from None
+
+
 def write_text(target: Path, text: str, encoding: str = "utf-8") -> None:
     with atomic(target) as draft:
         draft.write_text(text, encoding=encoding, errors="replace", newline="")
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Keeps other screensr processes from changing a file between reading and writing it."""
+    from filelock import FileLock
+
+    with blame(path), FileLock(path.with_name(f".{path.name}.lock"), timeout=10):
+        yield

@@ -23,9 +23,12 @@ class Size(NamedTuple):
     def times(self, factor: float) -> "Size":
         return Size(max(1, round(self.width * factor)), max(1, round(self.height * factor)))
 
+    def rounded_up(self, step: int) -> "Size":
+        return Size(self.width + -self.width % step, self.height + -self.height % step)
+
     def even(self) -> "Size":
         """Rounded up to what 4:2:0 encoders take."""
-        return Size(self.width + self.width % 2, self.height + self.height % 2)
+        return self.rounded_up(2)
 
 
 class Box(NamedTuple):
@@ -45,6 +48,10 @@ class Box(NamedTuple):
         """The smallest box that holds a polygon."""
         xs, ys = zip(*points, strict=True)
         return cls(round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys)))
+
+    @classmethod
+    def enclosing(cls, boxes: Iterable["Box"]) -> "Box":
+        return cls.around(corner for box in boxes for corner in (box[:2], box[2:]))
 
     @property
     def size(self) -> Size:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 # Read once, when the library loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -10,7 +11,7 @@ import onnxruntime
 
 from screensr.errors import ScreensrError
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def open_session(path: Path, threads: int = 1) -> Session:

@@ -2,11 +2,12 @@
 
 import math
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from screensr.choices import Device
+from screensr.choices import Device, EngineName, ProtocolName
 
 ModelOption = Annotated[
     str,
@@ -20,6 +21,37 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.
 RayOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")
 ]
+EngineOption = Annotated[EngineName, typer.Option(help="The OCR engine.")]
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(help="In the engine's own codes, such as de or deu. [default: English]"),
+]
+ProtocolOption = Annotated[ProtocolName, typer.Option(help="A challenge and its track.")]
+QpOption = Annotated[
+    list[int] | None,
+    typer.Option("--qp", min=0, max=51, help="In place of the protocol's; repeat for several."),
+]
+FoldersArgument = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[DIR]...", help="Each holds one method's outputs, and names it."),
+]
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        metavar="NAME|FILE",
+        help="Run the protocol with it; repeatable. [default without DIR: lanczos and the shipped]",
+    ),
+]
+AnnotationsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The source clips and their text.")
+]
+ReferencesOption = Annotated[
+    list[Path] | None,
+    typer.Option("--reference", help="Source clips or a folder, without text; repeatable."),
+]
+PortOption = Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")]
+NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 
 
 def parse_size(text: str) -> tuple[int, int]:

@@ -14,7 +14,11 @@ import typer
 from screensr.cli.console import MessageHandler, say
 from screensr.errors import ScreensrError
 
-_COMMANDS = ("upscale", "compare", "demo", "models", "degrade", "synth", "train", "export")
+_COMMANDS = (
+    "upscale", "compare", "transcribe", "demo", "models",
+    "label", "convert", "cer", "evaluate", "rate", "score",
+    "degrade", "synth", "train", "export",
+)  # fmt: skip
 
 app = typer.Typer(
     add_completion=False,

@@ -1,2 +1,72 @@
-def train() -> None:
-    pass
+import math
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from screensr.cli.arguments import DeviceOption
+from screensr.cli.console import printable, progress_bar, say
+from screensr.errors import require_torch
+
+
+def train(
+    recipe: Annotated[
+        str, Argument(metavar="RECIPE", help="A shipped recipe's name, or a TOML file.")
+    ],
+    data: Annotated[
+        list[Path] | None,
+        Option(help="Sharp screenshots or videos; repeatable. [default: rendered desktops only]"),
+    ] = None,
+    validation: Annotated[
+        list[Path] | None, Option(help="Held out. [default: val_gt/, or one file in fifty]")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", help="The run's folder. [default: runs/RECIPE]")
+    ] = None,
+    initial: Annotated[
+        str | None, Option("--init", metavar="NAME|FILE", help="Start from this model's weights.")
+    ] = None,
+    steps: Annotated[int | None, Option(min=1, help="In place of the recipe's.")] = None,
+    minutes: Annotated[
+        float | None, Option(min=1e-3, help="Shorten the schedule so that it ends in this time.")
+    ] = None,
+    pause_after: Annotated[
+        float | None, Option(min=0, metavar="MINUTES", help="Stop then, to continue later.")
+    ] = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Train a model. The same command continues a run that was stopped.
+
+    \b
+    screensr train fast --data screenshots/ --minutes 60
+    screensr train fast --init fast --data my-recordings/ --steps 2000 -o runs/mine
+    """
+    require_torch()
+    from screensr.runtime.catalog import model_file
+    from screensr.training.loop import Progress, Run
+    from screensr.training.recipe import load_recipe
+
+    plan = load_recipe(recipe)
+    plan = plan.model_copy(update={"steps": steps or plan.steps})
+    folder = output or Path("runs", Path(recipe).stem)
+    run = Run(
+        plan, folder, data or [], validation or [], device, model_file(initial) if initial else None
+    )
+    shown = len(run.progress.history)
+    if run.progress.step:
+        say(f"Continuing {folder} from step {run.progress.step}.")
+    with progress_bar("Training") as bar:
+
+        def report(progress: Progress) -> None:
+            nonlocal shown
+            bar(100 * progress.done, 100, f"step {progress.step}")
+            for figures in progress.history[shown:]:
+                say(
+                    "step {step}, {minutes:.1f} min: luma {luma_gain:+.2f} dB, "
+                    "chroma {chroma_gain:+.2f} dB over bicubic".format_map(figures)
+                )
+            shown = len(progress.history)
+
+        run.train(minutes or math.inf, math.inf if pause_after is None else pause_after, report)
+    for path in run.export():
+        print(printable(str(path)))

@@ -41,6 +41,9 @@ def upscale(
     speed: Annotated[Speed, Option(help="The encoder's; slower gives smaller files.")] = "fast",
     lossless: Annotated[bool, Option("--lossless", help="Store the pixels exactly.")] = False,
     device: DeviceOption = "auto",
+    equirectangular: Annotated[
+        bool, Option("--equirectangular", help="It is 360° video, though not tagged so.")
+    ] = False,
     overwrite: OverwriteOption = False,
     resume: Annotated[bool, Option("--resume", help="Continue an interrupted run.")] = False,
     realtime: Annotated[
@@ -75,6 +78,7 @@ def upscale(
         speed,
         lossless,
         device,
+        equirectangular,
     )
     workers = Workers(processes, ray) if processes else Workers.automatic(ray)
     if realtime or output == "-" or any(map(_is_stream, inputs)):

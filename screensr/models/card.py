@@ -8,8 +8,14 @@ FORMAT_VERSION = 1
 
 class Card(NamedTuple):
     scale: int
-    context: int
+    context: int | None
+    frames: int
     parameters: int
     macs_per_pixel: int
     """Multiply-adds for each input pixel, once folded."""
     version: int = FORMAT_VERSION
+
+    @property
+    def is_local(self) -> bool:
+        """Whether a change in the input affects only the output near it, and only at once."""
+        return self.context is not None and self.frames == 1

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from screensr.models.card import FORMAT_VERSION, METADATA_KEY
 from screensr.models.network import Network
 
 
-
 @dataclass(frozen=True)
 class Description:
     architecture: str
@@ -27,7 +27,10 @@ class Description:
         if self.architecture not in ARCHITECTURES:
             known = ", ".join(ARCHITECTURES)
             raise ValueError(f"unknown architecture {self.architecture!r}; choose from {known}")
-        return ARCHITECTURES[self.architecture](**self.options)
+        entry = ARCHITECTURES[self.architecture]
+        module = import_module(f"screensr.models.archs.{entry.module}")
+        network: Network = getattr(module, entry.class_name)(**self.options)
+        return network
 
 
 def save_checkpoint(path: Path, network: Network, description: Description) -> None:
@@ -35,6 +38,7 @@ def save_checkpoint(path: Path, network: Network, description: Description) -> N
         "version": FORMAT_VERSION,
         "scales": network.scales,
         "context": network.context,
+        "frames": network.frames,
         **asdict(description),
     }
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
@@ -54,3 +58,15 @@ def load_checkpoint(path: Path) -> tuple[Network, Description]:
         network = description.build()
         network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     return network.eval(), description
+
+
+def load_network(path: Path) -> Network:
+    """From a checkpoint of ours, or from any that spandrel knows."""
+    if path.suffix == ".safetensors":
+        with blame(path, SafetensorError), safe_open(path, "pt") as file:
+            is_ours = METADATA_KEY in (file.metadata() or {})
+        if is_ours:
+            return load_checkpoint(path)[0]
+    from screensr.models.outside import load_outside
+
+    return load_outside(path)

@@ -4,13 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-
-def convolution(weight: Tensor, bias: Tensor | None, stride: int, padding: int) -> nn.Conv2d:
-    outputs, inputs, side, _ = weight.shape
-    layer = nn.Conv2d(inputs, outputs, side, stride, padding)
-    layer.weight = nn.Parameter(weight.detach())
-    layer.bias = nn.Parameter(weight.new_zeros(outputs) if bias is None else bias.detach())
-    return layer
+from screensr.models.layers import fixed_conv
 
 
 def _subsampled(kernel: Tensor, scale: int) -> Tensor:
@@ -19,7 +13,8 @@ def _subsampled(kernel: Tensor, scale: int) -> Tensor:
     rows = [
         torch.cat([functional.pad(kernel, (x, 1 - x, y, 1 - y)) for x in (0, 1)], 2) for y in (0, 1)
     ]
-    return torch.cat(rows, 1).unflatten(2, (scale, 2)).unflatten(1, (scale, 2)).mean((2, 4)).flatten(0, 2)
+    square: Tensor = torch.cat(rows, 1).unflatten(2, (scale, 2)).unflatten(1, (scale, 2))
+    return square.mean((2, 4)).flatten(0, 2)
 
 
 class Folded(nn.Module):
@@ -36,10 +31,10 @@ class Folded(nn.Module):
         self.layers = nn.ModuleList(layer for block in blocks for layer in block)
         offsets = scale**2
         repeat = torch.eye(3).to(head).repeat_interleave(offsets, 0)[..., None, None]
-        self.luma = convolution(head[:offsets], None, 1, 1)
-        self.luma_skip = convolution(repeat[:offsets], None, 1, 0)
-        self.chroma = convolution(_subsampled(head[offsets:], scale), None, 2, 1)
-        self.chroma_skip = convolution(_subsampled(repeat[offsets:], scale), None, 2, 0)
+        self.luma = fixed_conv(head[:offsets], None, 1, 1)
+        self.luma_skip = fixed_conv(repeat[:offsets], None, 1, 0)
+        self.chroma = fixed_conv(_subsampled(head[offsets:], scale), None, 2, 1)
+        self.chroma_skip = fixed_conv(_subsampled(repeat[offsets:], scale), None, 2, 0)
 
     @property
     def margin(self) -> int:

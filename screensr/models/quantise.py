@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-# x86 without VNNI adds pairs of u8×s8 products in 16 bits, which only 7-bit weights cannot overflow.
+# x86 without VNNI adds pairs of u8×s8 products in 16 bits, which 8-bit weights could overflow.
 _LARGEST_WEIGHT = 63
 _CLIPPED_SHARE = 2e-5
 _POSITIONS = 24_000

@@ -9,7 +9,8 @@ from typing import TypeVar
 from screensr.frame import Frame, Size
 from screensr.pipeline.options import Options
 from screensr.runtime.upscaler import Upscaler
-from screensr.video.convert import letterbox, pad_even, with_matrix
+from screensr.video.convert import letterbox, pad, with_matrix
+from screensr.video.spherical import Sphere
 
 Item = TypeVar("Item")
 
@@ -19,6 +20,7 @@ def enlarge(
     like: Frame,
     size: Size,
     options: Options,
+    sphere: Sphere | None,
     threads: int | None = None,
     live: bool = False,
     realtime: bool = False,
@@ -32,13 +34,14 @@ def enlarge(
         upscaler = Upscaler(
             options.model,
             size=size if small == like.size else small.times(factor).even(),
+            wrap=sphere is not None and sphere.wraps,
             device=options.device,
             realtime=realtime,
             threads=threads,
         )
         matched = (with_matrix(frame, like.color) for frame in run)
         for large in map(upscaler.push, matched) if live else upscaler.map(matched):
-            yield pad_even(large) if large.size == size else letterbox(large, size.even())
+            yield pad(large, size.even()) if large.size == size else letterbox(large, size.even())
 
 
 def ahead(items: Iterable[Item], depth: int) -> Generator[Item, None, None]:

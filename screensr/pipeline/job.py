@@ -56,6 +56,7 @@ def upscale_video(
     speed: Speed = "fast",
     lossless: bool = False,
     device: Device = "auto",
+    equirectangular: bool = False,
     overwrite: bool = False,
     resume: bool = False,
     processes: int = 1,
@@ -78,6 +79,7 @@ def upscale_video(
         speed: The encoder's effort.
         lossless: Store the enlarged pixels exactly.
         device: "auto" takes a CUDA device if PyTorch has one.
+        equirectangular: Treat the source as 360° even though it does not say so.
         overwrite: Replace an existing target.
         resume: Continue a run that was interrupted.
         processes: Spread segments over this many processes. More than one needs the calling
@@ -90,7 +92,7 @@ def upscale_video(
     """
     options = Options(
         os.fspath(model), scale, size and Size(*size), crop and Box(*crop), start, end,
-        codec, crf, speed, lossless, device,
+        codec, crf, speed, lossless, device, equirectangular,
     )  # fmt: skip
     path = default_target(Path(source), options) if target is None else Path(target)
     upscale_file(Path(source), path, options, overwrite, resume, Workers(processes, ray), progress)
@@ -136,7 +138,9 @@ def upscale_file(
         check_target(target, overwrite, [source])
         join(parts, source, plan.span, target, folder)
     if damaged:
-        log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")
+        log.warning(
+            f"{source}: cut off or damaged; every frame that could be read is in the result"
+        )
 
 
 def _upscale_image(source: Path, target: Path, options: Options) -> None:
@@ -148,7 +152,8 @@ def _upscale_image(source: Path, target: Path, options: Options) -> None:
     screenshot = read_image(source)
     small = options.view(source, from_rgb(screenshot.rgb))
     size = options.output_size(source, small.size)
-    large = Upscaler(options.model, size=size, device=options.device).push(small)
+    wrap = options.sphere(None) is not None
+    large = Upscaler(options.model, size=size, wrap=wrap, device=options.device).push(small)
     alpha = screenshot.alpha
     if alpha is not None:
         alpha = np.asarray(cv2.resize(alpha[(options.crop or small.box).slices], size), np.uint8)

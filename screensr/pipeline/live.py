@@ -54,9 +54,12 @@ def upscale_stream(
         frames = (options.view(source, f) for f in reader.frames(others=lambda p: take(p)))
         first = next(frames)
         size = options.output_size(source, first.size)
+        sphere = options.sphere(reader.sphere)
         draft = target and stack.enter_context(atomic(target))
         stack.enter_context(blame(target or "standard output", av.FFmpegError, ValueError))
-        output = stack.enter_context(open_output(draft, container, {} if target else _AT_ONCE))
+        output = stack.enter_context(
+            open_output(draft, container, {} if target else _AT_ONCE, sphere)
+        )
         clock = Fraction(1, math.lcm(reader.time_base.denominator, TICK.denominator))
         track = Track(clock, reader.rate, reader.pixel_aspect)
         encoder = VideoEncoder(output, blank(size.even(), first.color), encoding, track)
@@ -68,7 +71,7 @@ def upscale_stream(
             take(packet)
         try:
             stream: Iterator[Frame] = itertools.chain([first], frames)
-            large = enlarge(stream, first, size, options, live=True, realtime=realtime)
+            large = enlarge(stream, first, size, options, sphere, live=True, realtime=realtime)
             for count, frame in enumerate(large, 1):
                 encoder.write(replace(frame, time=frame.time - span.origin))
                 if progress:
@@ -82,4 +85,6 @@ def upscale_stream(
     if isinstance(fault, ScreensrError):
         raise ScreensrError(f"{fault}; the frames before that were written") from fault
     if reader.damaged:
-        log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")
+        log.warning(
+            f"{source}: cut off or damaged; every frame that could be read is in the result"
+        )

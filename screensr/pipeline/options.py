@@ -13,6 +13,7 @@ from screensr.runtime.upscaler import check_geometry, default_scale
 from screensr.video.convert import crop
 from screensr.video.encoding import MAX_CRF, Encoding, delivery
 from screensr.video.limits import check_size
+from screensr.video.spherical import Sphere
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Options:
     speed: Speed = "fast"
     lossless: bool = False
     device: Device = "auto"
+    equirectangular: bool = False
 
     def __post_init__(self) -> None:
         check_geometry(self.scale, self.size)
@@ -52,13 +54,19 @@ class Options:
         codec = self.codec or ("vp9" if is_webm else "h264")
         return delivery(codec, self.crf, self.speed, self.lossless, live)
 
+    def sphere(self, stated: Sphere | None) -> Sphere | None:
+        """A part of a sphere is an ordinary picture."""
+        return None if self.crop else stated or (Sphere() if self.equirectangular else None)
+
     def view(self, source: object, frame: Frame) -> Frame:
         """The part of a frame that is enlarged."""
         if self.crop is None:
             return frame
         if not self.crop.area or not frame.box.holds(self.crop):
             edges = ",".join(map(str, self.crop))
-            raise ScreensrError(f"{source}: the crop {edges} is not inside its {frame.size} picture")
+            raise ScreensrError(
+                f"{source}: the crop {edges} is not inside its {frame.size} picture"
+            )
         return crop(frame, self.crop)
 
     def output_size(self, source: object, size: Size) -> Size:

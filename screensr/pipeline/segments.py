@@ -67,11 +67,16 @@ def make_plan(source: Path, target: Path, options: Options) -> Plan:
     clock = index.time_base.denominator
 
     def moment(seconds: float) -> Fraction:
-        return Fraction(round((max(reader.start_time, 0) + Fraction(seconds)) * clock), clock)
+        return Fraction(
+            round((max(reader.start_time, Fraction(0)) + Fraction(seconds)) * clock), clock
+        )
 
     # A broadcast stream's clock starts anywhere; other files' times are kept as they are.
     origin = reader.start_time if reader.has_free_clock else min(index.time(0), Fraction(0))
-    span = Span(moment(options.start) if options.start else origin, moment(options.end) if options.end else None)
+    span = Span(
+        moment(options.start) if options.start else origin,
+        moment(options.end) if options.end else None,
+    )
     ending = max(index.time(-1) + like.duration, reader.end_time or 0)
     if options.start and span.origin >= ending:
         length = float(ending - reader.start_time)
@@ -82,7 +87,9 @@ def make_plan(source: Path, target: Path, options: Options) -> Plan:
     cuts = [first]
     while cuts[-1] < stop:
         cuts.append(min(stop, index.count_before(index.time(cuts[-1]) + SEGMENT_SECONDS)))
-    track = Track(Fraction(1, clock), index.rate, reader.pixel_aspect)
+    track = Track(
+        Fraction(1, clock), index.rate, reader.pixel_aspect, options.sphere(reader.sphere)
+    )
     segments = tuple(Segment(*pair) for pair in itertools.pairwise(cuts))
     return Plan(source.absolute(), options, encoding, index, span, track, like, size, segments)
 
@@ -122,7 +129,12 @@ def run_task(task: Task, threads: int, on_frame: Callable[[], None] = lambda: No
     with VideoReader(plan.source, threads=1 if threads < 4 else 2) as reader:
         decoded = plan.index.read(reader, segments[0].first, segments[-1].stop)
         small = (plan.options.view(plan.source, frame) for frame in decoded)
-        with closing(ahead(enlarge(small, plan.like, plan.size, plan.options, threads), depth)) as large:
+        with closing(
+            ahead(
+                enlarge(small, plan.like, plan.size, plan.options, plan.track.sphere, threads),
+                depth,
+            )
+        ) as large:
             for segment, frames in itertools.groupby(large, segment_of):
                 timed = _retimed(plan, segment, frames, on_frame)
                 write_video(segment.path(folder), timed, plan.encoding, plan.track, threads)

@@ -42,7 +42,9 @@ class Workers:
     def slots(self) -> int:
         if self.ray is None:
             return self.processes
-        return max(1, int(_connect(self.ray).cluster_resources().get("CPU", 1)) // _CORES_PER_RAY_TASK)
+        return max(
+            1, int(_connect(self.ray).cluster_resources().get("CPU", 1)) // _CORES_PER_RAY_TASK
+        )
 
     def run(
         self, work: Callable[[Task, int], Result], tasks: Sequence[Task]
@@ -73,7 +75,9 @@ def _in_processes(
     processes: int, threads: int, work: Callable[[Task, int], Result], tasks: Sequence[Task]
 ) -> Iterator[tuple[int, Result]]:
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+    with ProcessPoolExecutor(
+        processes, multiprocessing.get_context("spawn"), _follow_parent
+    ) as pool:
         try:
             futures = {pool.submit(work, task, threads): n for n, task in enumerate(tasks)}
             for future in as_completed(futures):

@@ -52,7 +52,11 @@ def workspace(plan: Plan, target: Path, resume: bool) -> Iterator[Path]:
     folder = folder_for(target)
     with blame(target):
         folder.mkdir(parents=True, exist_ok=True)
-        if not (folder / _LOCK).exists() and not (folder / _RECORD).exists() and any(folder.iterdir()):
+        if (
+            not (folder / _LOCK).exists()
+            and not (folder / _RECORD).exists()
+            and any(folder.iterdir())
+        ):
             raise ScreensrError(f"{folder}: is in the way; move it or choose another output")
         lock = FileLock(folder / _LOCK)
         try:

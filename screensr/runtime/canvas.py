@@ -44,9 +44,12 @@ class TiledCanvas:
         self.size = size
         self._engine, self._threads, self._budget = engine, threads, budget
         self._tracker = ChangeTracker(size)
-        scale = engine.card.scale
+        assert engine.card.context is not None
+        scale, self._context = engine.card.scale, engine.card.context
         self._sides = (CELL * scale, CELL * scale // 2, CELL * scale // 2)
-        self._planes = tuple(np.empty(self._tracker.grid.times(s)[::-1], np.uint8) for s in self._sides)
+        self._planes = tuple(
+            np.empty(self._tracker.grid.times(s)[::-1], np.uint8) for s in self._sides
+        )
         self._shown: Planes = ()
         self._owed: Cells | None = None
         self._seconds_per_pixel = _FIRST_SECONDS_PER_PIXEL
@@ -58,7 +61,7 @@ class TiledCanvas:
             return lambda: frame.with_planes(self._shown)
         deadline = self._budget and started + self._budget * (1 - _PAINTING_SHARE)
         largest = _LARGEST_LIVE_TILE if deadline else _LARGEST_TILE
-        tiles = cover(change.detailed, self._engine.card.context, largest)
+        tiles = cover(change.detailed, self._context, largest)
         # A screen that keeps changing at its top must not starve the rest.
         if (owed := self._owed) is not None:
             tiles.sort(key=lambda tile: not owed[tile.slices].any())
@@ -70,12 +73,12 @@ class TiledCanvas:
         return lambda: self._paint(frame, change, jobs)
 
     def _compute(self, pixels: Pixels, tile: Box, deadline: float | None) -> Planes | None:
-        card, started = self._engine.card, time.perf_counter()
-        work = cost(tile, card.context)
+        started = time.perf_counter()
+        work = cost(tile, self._context)
         if deadline and started + work * self._seconds_per_pixel > deadline:
             return None
         inner = tile.scaled(CELL)
-        outer = inner.grown(card.context) & Box.at(0, 0, self._tracker.grid.times(CELL))
+        outer = inner.grown(self._context) & Box.at(0, 0, self._tracker.grid.times(CELL))
         planes = self._engine.run(pixels[outer.slices])
         rate = (time.perf_counter() - started) / work
         self._seconds_per_pixel += 0.2 * (rate - self._seconds_per_pixel)
@@ -110,8 +113,12 @@ class TiledCanvas:
         where = change.flat.nonzero()
         if count := len(where[0]):
             column = as_cells(change.pixels, CELL)[where].reshape(-1, CELL, 3)
-            for target, source, side in zip(self._planes, cv2.split(column), self._sides, strict=True):
-                large = cv2.resize(source, (side, side * count), interpolation=cv2.INTER_NEAREST_EXACT)
+            for target, source, side in zip(
+                self._planes, cv2.split(column), self._sides, strict=True
+            ):
+                large = cv2.resize(
+                    source, (side, side * count), interpolation=cv2.INTER_NEAREST_EXACT
+                )
                 as_cells(target, side)[where] = large.reshape(count, side, side)
 
     def _paint_plain(self, frame: Frame, change: Change, cells: Cells) -> None:

@@ -2,12 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from screensr.choices import Device
-from screensr.errors import ScreensrError, require
+from screensr.errors import ScreensrError, require_torch
 from screensr.frame import Size
 from screensr.machine import has_cuda
+from screensr.models.archs import ARCHITECTURES
 from screensr.models.card import Card
 from screensr.runtime.canvas import Canvas, TiledCanvas
 from screensr.runtime.engine import Engine, OnnxEngine
@@ -28,10 +29,15 @@ def onnx_name(stem: str, scale: int) -> str:
 
 def model_file(name: str) -> Path:
     """The checkpoint of a shipped model, or the file that `name` is."""
+    if name in ARCHITECTURES:
+        recipe = "fast" if name == "itsrn" else name
+        raise ScreensrError(
+            f"{name}: has no trained weights; run `screensr train {recipe}` and give its checkpoint"
+        )
     path = WEIGHTS / f"{name}.safetensors" if name in SHIPPED else Path(name)
-    if path.suffix not in (".onnx", ".safetensors"):
+    if path.suffix not in (".onnx", ".safetensors", ".pth", ".pt", ".ckpt"):
         names = ", ".join([*SHIPPED, *KERNELS])
-        raise ScreensrError(f"{name}: not a model; choose {names}, or a .onnx or .safetensors file")
+        raise ScreensrError(f"{name}: not a model; choose {names}, or a model's file")
     if not path.is_file():
         raise ScreensrError(f"{path}: no such model file")
     return path
@@ -47,7 +53,7 @@ class Model:
         if device not in ("auto", "cpu", "cuda"):
             raise ScreensrError(f"device {device}: choose auto, cpu or cuda")
         if device == "cuda":
-            require("torch", "torch", "safetensors")
+            require_torch()
             if not has_cuda():
                 raise ScreensrError("--device cuda: PyTorch finds no CUDA device")
             if path.suffix == ".onnx":
@@ -58,10 +64,10 @@ class Model:
             engine = OnnxEngine(path)
             self._engines, self.scales = {engine.card.scale: engine}, (engine.card.scale,)
         elif self.on_cuda or name not in SHIPPED:
-            require("torch", "torch", "safetensors")
-            from screensr.models.checkpoint import load_checkpoint
+            require_torch()
+            from screensr.models.checkpoint import load_network
 
-            self._network = load_checkpoint(path)[0]
+            self._network = load_network(path)
             self.scales = self._network.scales
 
     def scale_for(self, factor: float) -> int:
@@ -86,9 +92,24 @@ class Model:
         self, size: Size, scale: int, threads: ThreadPoolExecutor, budget: float | None
     ) -> Canvas:
         engine = self._engine(scale)
-        if not self.on_cuda:
+        if engine.card.is_local and not self.on_cuda:
             return TiledCanvas(engine, size, threads, budget)
         from screensr.runtime.torch_backend import DeviceCanvas, TorchEngine
 
         assert isinstance(engine, TorchEngine)
         return DeviceCanvas(engine, size)
+
+
+class Listing(NamedTuple):
+    name: str
+    parameters: int
+    trained: bool
+    """Whether it is ready to use."""
+    description: str
+
+
+def list_models() -> list[Listing]:
+    shipped = [Listing(n, Model(n, "cpu").card(3).parameters, True, d) for n, d in SHIPPED.items()]
+    plain = [Listing(name, 0, True, "Plain interpolation") for name in KERNELS]
+    untrained = [Listing(n, a.parameters, False, a.description) for n, a in ARCHITECTURES.items()]
+    return shipped + plain + untrained

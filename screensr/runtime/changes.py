@@ -54,9 +54,10 @@ def _exceeds(values: Pixels, limit: int) -> Cells:
 
 class ChangeTracker:
     """Compares each frame with the pixels last accepted, not with the frame before, so that a
-    slow change adds up until it counts."""
+    slow change adds up until it counts. If `exact`, any difference changes every cell."""
 
-    def __init__(self, size: Size) -> None:
+    def __init__(self, size: Size, exact: bool = False) -> None:
+        self._exact = exact
         self.grid = Size(-(-size.width // CELL), -(-size.height // CELL))
         self._padding = (0, -size.height % CELL, 0, -size.width % CELL)
         self._accepted: Pixels | None = None
@@ -80,7 +81,9 @@ class ChangeTracker:
         area = bounds(changed).grown(1) & Box.at(0, 0, self.grid)
         view = pixels[area.scaled(CELL).slices]
         mask = cv2.resize(
-            changed[area.slices].astype(np.uint8), view.shape[1::-1], interpolation=cv2.INTER_NEAREST
+            changed[area.slices].astype(np.uint8),
+            view.shape[1::-1],
+            interpolation=cv2.INTER_NEAREST,
         )
         cv2.copyTo(view, mask, self._accepted[area.scaled(CELL).slices])
         detailed = np.zeros_like(changed)
@@ -89,7 +92,7 @@ class ChangeTracker:
         return Change(pixels, changed & detailed, changed & ~detailed)
 
     def _changed(self, pixels: Pixels) -> Cells:
-        if self._accepted is None:
+        if self._accepted is None or self._exact:
             self._accepted = pixels.copy()
             return np.ones(self.grid[::-1], bool)
         difference = np.asarray(cv2.absdiff(pixels, self._accepted), np.uint8)

@@ -28,6 +28,8 @@ class OnnxEngine:
             if fields["version"] > FORMAT_VERSION:
                 raise ScreensrError(f"{path}: written by a newer screensr; upgrade to read it")
             self.card = Card(**fields)
+            if not self.card.is_local:
+                raise ValueError("looks beyond its neighbourhood; give the checkpoint instead")
 
     def run(self, tile: Pixels) -> tuple[Pixels, Pixels, Pixels]:
         luma, chroma = self._session.run(None, {"small": tile[None].copy()})

@@ -48,7 +48,9 @@ def _cover(cells: Cells, box: Box, context: int) -> list[Box]:
             return [box]
         axis = int(box.size.width > box.size.height)
         position = box.size[1 - axis] // 2
-    parts = [t for half in _halves(cells, box, axis, position) for t in _cover(cells, half, context)]
+    parts = [
+        t for half in _halves(cells, box, axis, position) for t in _cover(cells, half, context)
+    ]
     return parts if sum(cost(part, context) for part in parts) < whole else [box]
 
 

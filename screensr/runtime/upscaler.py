@@ -13,17 +13,18 @@ import numpy as np
 
 from screensr.choices import Device
 from screensr.errors import ScreensrError
-from screensr.frame import Frame, Pixels, Size
+from screensr.frame import Box, Frame, Pixels, Size
 from screensr.machine import cores
 from screensr.runtime.canvas import Canvas, Pending
 from screensr.runtime.catalog import KERNELS, Model
-from screensr.video.convert import from_av, from_rgb, resize, to_av, to_rgb
+from screensr.video.convert import crop, from_av, from_rgb, resize, to_av, to_rgb, wrapped
 from screensr.video.limits import check_size
 
 DEFAULT_SCALE = 3
 MAX_SCALE = 8
 FRAME_BUDGET = 0.028
 _LARGEST_DEFAULT = Size(3840, 2160)
+_WRAP_MARGIN = 16
 _PIXELS_AHEAD = 8 * 640 * 360
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,7 @@ class Upscaler:
         model: "fast", "lanczos", "bicubic", "bilinear", or a .onnx or .safetensors file.
         scale: From 1 to 8. By default 3, or less if the result would exceed 3840×2160.
         size: The exact (width, height) of every result, in place of a scale.
+        wrap: The left and right edges are neighbours, as in equirectangular 360° video.
         device: "auto" takes a CUDA device if PyTorch has one.
         realtime: True, or a frame's budget in seconds, to spread a large change over the
             following frames. Areas that still wait show the current frame through Lanczos.
@@ -70,6 +72,7 @@ class Upscaler:
         *,
         scale: float | None = None,
         size: tuple[int, int] | None = None,
+        wrap: bool = False,
         device: Device = "auto",
         realtime: bool | float = False,
         threads: int | None = None,
@@ -78,7 +81,7 @@ class Upscaler:
         name = os.fspath(model)
         self._kernel = KERNELS.get(name, "lanczos")
         self._model = None if name in KERNELS else Model(name, device)
-        self._scale, self._size = scale, size and Size(*size)
+        self._scale, self._size, self._wrap = scale, size and Size(*size), wrap
         self._budget = FRAME_BUDGET if realtime is True else float(realtime) or None
         self._threads = ThreadPoolExecutor(threads or cores(), "screensr")
         self._canvas: Canvas | None = None
@@ -137,17 +140,24 @@ class Upscaler:
 
     def _submit(self, frame: Frame) -> Pending:
         size = self._output_size(frame.size)
-        if self._model is None:
+        if self._model is None and not self._wrap:
             return self._threads.submit(resize, frame, size, self._kernel).result
-        if self._canvas is None or self._canvas.size != frame.size:
-            factor = max(size.width / frame.size.width, size.height / frame.size.height)
-            scale = self._model.scale_for(factor)
-            self._canvas = self._model.canvas(frame.size, scale, self._threads, self._budget)
-        pending = self._canvas.submit(frame)
-        return lambda: self._fit(pending(), size)
+        factor = max(size.width / frame.size.width, size.height / frame.size.height)
+        scale = self._model.scale_for(factor) if self._model else math.ceil(factor)
+        margin = _WRAP_MARGIN if self._wrap else 0
+        small = wrapped(frame, margin) if margin else frame
+        if self._model is None:
+            pending: Pending = self._threads.submit(
+                resize, small, small.size.times(scale), self._kernel
+            ).result
+        else:
+            if self._canvas is None or self._canvas.size != small.size:
+                self._canvas = self._model.canvas(small.size, scale, self._threads, self._budget)
+            pending = self._canvas.submit(small)
+        return lambda: self._fit(pending(), frame.box.moved(margin, 0).scaled(scale), size)
 
-    def _fit(self, large: Frame, size: Size) -> Frame:
+    def _fit(self, large: Frame, view: Box, size: Size) -> Frame:
         """Reach a size between the network's own scales, once for each distinct picture."""
         if self._resized is None or self._resized[0].y is not large.y:
-            self._resized = large, resize(large, size)
+            self._resized = large, resize(crop(large, view), size)
         return large.with_planes(self._resized[1].planes)

@@ -7,26 +7,35 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from pickle import UnpicklingError
+from random import Random
 
 import torch
 from accelerate import Accelerator
-from torch.nn import functional
 
 from screensr.errors import ScreensrError, blame
-from screensr.files import atomic, write_text
+from screensr.files import atomic, check_folder, write_text
 from screensr.models.checkpoint import Description, load_checkpoint, save_checkpoint
-from screensr.models.network import Network
-from screensr.training.losses import patch_errors
+from screensr.models.int8 import export_int8
+from screensr.runtime.catalog import onnx_name
+from screensr.training.augment import augment
+from screensr.training.losses import Objective
+from screensr.training.losses.pair import Pair
 from screensr.training.pool import Batch, Pool
-from screensr.training.recipe import Data, Mixture, Recipe
+from screensr.training.recipe import Recipe
+from screensr.training.release import calibration_samples, has_int8
 from screensr.training.soap import Soap
-from screensr.training.sources import Original, find_originals, split_validation
+from screensr.training.sources import split_originals
+from screensr.training.validation import validate, validation_batches
 
 CHECKPOINT = "model.safetensors"
 _STATE = "state.pt"
 _WARM_UP_STEPS = 50
 _DECAY_SHARE = 0.8
-_VALIDATION_BATCHES = 24
+_STATEFUL = ("network", "optimiser", "objective")
+_OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "soap": Soap,
+    "adam": torch.optim.AdamW,
+}
 
 
 @dataclass
@@ -54,40 +63,55 @@ class Run:
     ) -> None:
         if device == "cuda" and not torch.cuda.is_available():
             raise ScreensrError("--device cuda: PyTorch finds no CUDA device")
+        check_folder(folder)
         self.recipe, self.folder = recipe, folder
         self.accelerator = Accelerator(cpu=device == "cpu" or not torch.cuda.is_available())
-        self.originals, self.held_out = _split(data, validation)
+        self.originals, self.held_out = split_originals(data, validation)
         torch.manual_seed(recipe.seed)
+        with blame("the recipe", ValueError, TypeError, RuntimeError):
+            self.objective = Objective(recipe.losses, recipe.loss_starts).to(
+                self.accelerator.device
+            )
+            self.description = Description(recipe.architecture, recipe.options)
+            self.network = self.description.build()
         if initial:
             self.network, self.description = load_checkpoint(initial)
-        else:
-            self.description = Description(recipe.architecture, recipe.options)
-            with blame("the recipe's model", ValueError, TypeError, RuntimeError):
-                self.network = self.description.build()
+        if missing := set(recipe.scales) - set(self.network.scales):
+            raise ScreensrError(
+                f"the recipe: degrades by {min(missing)}, a scale that its model lacks"
+            )
         self.network.to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.optimiser = Soap(
+        self.optimiser = _OPTIMISERS[recipe.optimiser](
             self.network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay
         )
         self.progress = Progress()
         if (folder / _STATE).exists():
             self._restore(folder / _STATE)
+        elif (folder / CHECKPOINT).exists():
+            raise ScreensrError(f"{folder}: holds a model but no run to continue; choose another")
+
+    def _identity(self) -> list[object]:
+        """What cannot change in the course of a run."""
+        model, recipe = self.description, self.recipe
+        return [model.architecture, model.options, recipe.optimiser, sorted(recipe.losses)]
 
     def _restore(self, path: Path) -> None:
         with blame(path, RuntimeError, KeyError, ValueError, EOFError, UnpicklingError):
             state = torch.load(path, self.accelerator.device, weights_only=True)
-            self.network.load_state_dict(state["network"])
-            self.optimiser.load_state_dict(state["optimiser"])
+            if state["identity"] != self._identity():
+                raise ScreensrError(
+                    f"{self.folder}: holds a run of another model, optimiser or losses"
+                )
+            for name in _STATEFUL:
+                getattr(self, name).load_state_dict(state[name])
             self.progress = Progress(**state["progress"])
 
     def _save(self) -> None:
         if not self.accelerator.is_main_process:
             return
         progress = self.progress
-        state = {
-            "network": self.network.state_dict(),
-            "optimiser": self.optimiser.state_dict(),
-            "progress": asdict(progress),
-        }
+        state = {name: getattr(self, name).state_dict() for name in _STATEFUL}
+        state |= {"progress": asdict(progress), "identity": self._identity()}
         with atomic(self.folder / _STATE) as draft, draft.open("wb") as file:
             torch.save(state, file)
         training = {
@@ -112,16 +136,20 @@ class Run:
         """Finish the schedule, faster than its steps if it must fit in `minutes` from now, or
         stop after `pause_after` minutes to continue later."""
         recipe, progress, accelerator = self.recipe, self.progress, self.accelerator
+        if progress.done >= 1:
+            return
         started, minutes_before, done_before = time.monotonic(), progress.minutes, progress.done
         seed = f"{recipe.seed}-{progress.step}-{accelerator.process_index}"
-        pool = Pool(self.originals, recipe.data, seed, accelerator.device)
+        pool = Pool(self.originals, recipe.data, seed, accelerator.device, self.network.frames)
         pool.start(progress.patches)
-        validation = self._validation_batches()
+        validation = validation_batches(
+            self.held_out, recipe, self.network.frames, accelerator.device
+        )
         model = accelerator.prepare_model(self.network.train())
-        stop = progress.done >= 1
+        random, stop = Random(seed), False
         try:
             while not stop:
-                self._step(model, pool.draw(recipe.batch))
+                self._step(model, augment(pool.draw(recipe.batch), recipe.data.augment, random))
                 # Every process must see the same clock, or one would stop without the others.
                 clock = torch.tensor((time.monotonic() - started) / 60, device=accelerator.device)
                 elapsed = accelerator.reduce(clock, "mean").item()
@@ -134,7 +162,7 @@ class Run:
                 stop = progress.done >= 1 or elapsed >= pause_after
                 if stop or progress.step % recipe.validate_every == 0:
                     figures = {"step": progress.step, "minutes": round(progress.minutes, 2)}
-                    progress.history.append(figures | _validate(self.network, validation))
+                    progress.history.append(figures | validate(self.network, validation))
                     self._save()
                 report(progress)
         except KeyboardInterrupt:
@@ -147,51 +175,28 @@ class Run:
         self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * rate
         with torch.autocast(device, torch.bfloat16, enabled=_has_bfloat16(device)):
             large = model(batch.small, batch.scale)
-        luma, chroma = patch_errors(large, batch)
+        loss = self.objective(Pair.of(large, batch, self.recipe.chroma_weight), progress.done)
+        if not loss.isfinite():
+            raise ScreensrError(f"{self.folder}: training diverged; lower the learning rate")
         self.optimiser.zero_grad()
-        self.accelerator.backward((luma + self.recipe.chroma_weight * chroma).mean())
+        self.accelerator.backward(loss)
         self.optimiser.step()
 
-    def _validation_batches(self) -> list[Batch]:
-        """The same patches every time, by the challenge's protocol."""
-        scale = 3 if 3 in self.recipe.scales else self.recipe.scales[0]
-        data = Data(
-            rendered=0,
-            inverted=0,
-            moving=0,
-            patch=self.recipe.data.patch,
-            pool=_VALIDATION_BATCHES * self.recipe.batch * 16,
-            reuse=1e9,
-            degradations=[Mixture(scale=scale)],
-        )
-        pool = Pool(self.held_out, data, "validation", self.accelerator.device)
-        pool.fill(data.pool)
-        return [pool.draw(self.recipe.batch) for _ in range(_VALIDATION_BATCHES)]
-
-
-def _split(data: Sequence[Path], validation: Sequence[Path]) -> tuple[list[Original], list[Original]]:
-    originals = find_originals(data)
-    if not validation:
-        return split_validation(originals)
-    held_out = find_originals(validation)
-    held_paths = {original.path.resolve() for original in held_out}
-    return [o for o in originals if o.path.resolve() not in held_paths], held_out
+    def export(self) -> list[Path]:
+        """Write the int8 models, if the architecture has that form. Returns all the models."""
+        if not self.accelerator.is_main_process:
+            return []
+        paths = [self.folder / CHECKPOINT]
+        network = load_checkpoint(paths[0])[0]
+        if has_int8(network):
+            samples = calibration_samples(self.originals, self.recipe.data)
+            for scale in self.recipe.scales:
+                paths.append(self.folder / onnx_name(paths[0].stem, scale))
+                export_int8(network, scale, samples, paths[-1])
+        return paths
 
 
 def _has_bfloat16(device: str) -> bool:
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-@torch.no_grad()
-def _validate(network: Network, batches: list[Batch]) -> dict[str, float]:
-    """The gain over bicubic interpolation, in dB."""
-
-    def errors(enlarge: Callable[[Batch], torch.Tensor]) -> torch.Tensor:
-        return torch.cat([torch.stack(patch_errors(enlarge(b), b)) for b in batches], 1).mean(1)
-
-    ours = errors(lambda batch: network(batch.small, batch.scale))
-    plain = errors(lambda b: functional.interpolate(b.small, None, b.scale, "bicubic"))
-    luma, chroma = (20 * (plain / ours).log10()).tolist()
-    return {"luma_gain": round(luma, 3), "chroma_gain": round(chroma, 3)}

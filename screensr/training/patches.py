@@ -9,6 +9,7 @@ import numpy as np
 from screensr.data.degradation import CODECS, Degradation
 from screensr.errors import ScreensrError
 from screensr.frame import Box, Frame, Pixels, Size
+from screensr.sphere import sphere_weights
 from screensr.training.recipe import Data, Mixture
 from screensr.training.sources import Shot
 from screensr.video.convert import crop, resize, with_full_chroma
@@ -23,41 +24,51 @@ _FLAT_WEIGHT = 0.004
 
 class Patches(NamedTuple):
     small: Pixels
-    """(N, P, P, 3)"""
+    """(N, P, P, 3·frames)"""
     luma: Pixels
     """(N, 1, scale·P, scale·P)"""
     chroma: Pixels
     """(N, 2, scale·P/2, scale·P/2)"""
+    area: Pixels
+    """(N, 1, P, 1): the cosine of each row's latitude, if the frame is equirectangular."""
 
     @property
     def scale(self) -> int:
         return int(self.luma.shape[2] // self.small.shape[1])
 
 
-def make_patches(shot: Shot, data: Data, random: Random) -> list[Patches]:
+def make_patches(shot: Shot, data: Data, frames: int, random: Random) -> list[Patches]:
+    """`frames` is how many the network looks at. Before a shot's first, the screen was still."""
     if shot.degraded is not None:
-        sharp = resize(shot.frames[-1], shot.frames[-1].size)
-        return [_cut(shot.degraded, sharp, data.patch, random)]
-    weights = [mixture.weight for mixture in data.degradations]
+        pairs = [(shot.degraded, resize(shot.frames[-1], shot.frames[-1].size))]
+    else:
+        weights = [mixture.weight for mixture in data.degradations]
+        mixtures = random.choices(data.degradations, weights, k=_VARIANTS)
+        pairs = [_degrade(shot.frames, mixture, data.patch, random) for mixture in mixtures]
     return [
-        _cut(*_degrade(shot.frames, mixture, data.patch, random), data.patch, random)
-        for mixture in random.choices(data.degradations, weights, k=_VARIANTS)
+        _cut((small[:1] * frames + small)[-frames:], sharp, data, random) for small, sharp in pairs
     ]
 
 
-def _degrade(frames: list[Frame], mix: Mixture, patch: int, random: Random) -> tuple[Frame, Frame]:
-    """The last frame degraded and sharp, at a random phase to the scaler and the codec's blocks."""
+def _degrade(
+    frames: list[Frame], mix: Mixture, patch: int, random: Random
+) -> tuple[list[Frame], Frame]:
+    """The frames degraded and the last one sharp, at a random phase to the codec's blocks."""
     shrink = 1 if mix.crisp else mix.scale
     limit = _LARGEST_VIEW.times(1 / mix.scale if mix.crisp else 1)
-    view = [_span(*sides, shrink, patch, random) for sides in zip(frames[0].size, limit, strict=True)]
+    view = [
+        _span(*sides, shrink, patch, random) for sides in zip(frames[0].size, limit, strict=True)
+    ]
     frames = [_view(with_full_chroma(frame), *view) for frame in frames]
     codec = random.choice(mix.codecs)
     subsample = codec == "vp8" or random.random() >= mix.full_chroma
     if subsample:
         frames = [resize(frame, frame.size, "bicubic") for frame in frames]
     encoding = CODECS[codec](random.randint(*sorted(mix.qp)))
-    *_, small = Degradation(encoding, shrink, random.choice(mix.kernels), subsample).apply(frames)
-    return small, resize(frames[-1], small.size.times(mix.scale), "lanczos" if mix.crisp else "bicubic")
+    small = list(Degradation(encoding, shrink, random.choice(mix.kernels), subsample).apply(frames))
+    return small, resize(
+        frames[-1], small[0].size.times(mix.scale), "lanczos" if mix.crisp else "bicubic"
+    )
 
 
 def _span(length: int, limit: int, scale: int, patch: int, random: Random) -> range:
@@ -77,12 +88,23 @@ def _view(frame: Frame, columns: range, rows: range) -> Frame:
     return frame.with_planes(np.pad(plane, padding, "edge") for plane in crop(frame, inside).planes)
 
 
-def _cut(small: Frame, sharp: Frame, patch: int, random: Random) -> Patches:
-    """Patches in proportion to the density of edges, which on a screen are mostly text."""
+def _interest(small: Frame, data: Data) -> np.ndarray:
+    """How much each pixel deserves to be a patch's centre, from 0 to 1."""
+    contrast = np.abs(cv2.Laplacian(small.y, cv2.CV_32F))
+    if data.sampling == "edges":  # On a screen these are mostly text.
+        return np.asarray(contrast > _EDGE_CONTRAST)
+    if data.sampling == "laplacian":  # The tenth of the tiles with the strongest gradients.
+        tiles = cv2.blur(contrast, (data.patch, data.patch))
+        return np.asarray(tiles > np.quantile(tiles, 0.9))
+    return np.full(contrast.shape, 0.1)
+
+
+def _cut(smalls: list[Frame], sharp: Frame, data: Data, random: Random) -> Patches:
+    small, patch = smalls[-1], data.patch
     scale = round(sharp.size.width / small.size.width)
     if small.size.times(scale) != sharp.size or min(small.size) < patch:
         raise ScreensrError(f"a degraded clip of {small.size} does not fit its {sharp.size} source")
-    edges = np.abs(cv2.Laplacian(small.y, cv2.CV_16S)) > _EDGE_CONTRAST
+    edges = _interest(small, data)
     # The same page has fewer edge pixels at a larger scale, but deserves as many patches.
     count = min(int(edges.sum() * (scale / 3) ** 2) // _EDGES_PER_PATCH + 1, _MOST_PATCHES)
     totals = np.cumsum(edges + _FLAT_WEIGHT)
@@ -93,9 +115,12 @@ def _cut(small: Frame, sharp: Frame, patch: int, random: Random) -> Patches:
     corners = centres - patch // 2 + generator.integers(-4, 5, (count, 2))
     corners = corners.clip(0, np.array(edges.shape) - patch) // 2 * 2
     boxes = [Box.at(left, top, Size(patch, patch)) for top, left in corners.tolist()]
-    stacked, chroma = np.dstack(with_full_chroma(small).planes), np.stack([sharp.u, sharp.v])
+    stacked = np.dstack([plane for frame in smalls for plane in with_full_chroma(frame).planes])
+    chroma = np.stack([sharp.u, sharp.v])
+    area = np.rint(255 * sphere_weights(small.size.height)).astype(np.uint8)
     return Patches(
         np.stack([stacked[box.slices] for box in boxes]),
         np.stack([sharp.y[None, *box.scaled(scale).slices] for box in boxes]),
         np.stack([chroma[:, *box.scaled(scale / 2).slices] for box in boxes]),
+        np.stack([area[None, box.top : box.bottom, None] for box in boxes]),
     )

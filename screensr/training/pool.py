@@ -1,6 +1,5 @@
 """A shuffled store of patches, on the training device, that is renewed as it is used."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from typing import NamedTuple
@@ -10,18 +9,21 @@ import torch
 from torch import Tensor
 
 from screensr.errors import ScreensrError
+from screensr.machine import cores
 from screensr.training.patches import Patches, make_patches
 from screensr.training.recipe import Data
 from screensr.training.sources import Original, rendered_shot
 
 _SHOTS_PER_CORE = 8
 _FIRST_FILL = 0.1
+_MOVING_FRAMES = 3
 
 
 class Batch(NamedTuple):
     small: Tensor
     luma: Tensor
     chroma: Tensor
+    area: Tensor
 
     @property
     def scale(self) -> int:
@@ -50,15 +52,22 @@ class _Ring:
 
     def take(self, slots: list[int]) -> Batch:
         index = torch.tensor(slots, device=self.arrays[0].device)
-        small, luma, chroma = (store.index_select(0, index) / 255 for store in self.arrays)
-        return Batch(small.permute(0, 3, 1, 2), luma, chroma)
+        small, luma, chroma, area = (store.index_select(0, index) / 255 for store in self.arrays)
+        return Batch(
+            small.permute(0, 3, 1, 2), luma, chroma, area.expand(-1, -1, -1, area.shape[2])
+        )
 
 
 class Pool:
     def __init__(
-        self, originals: list[Original], data: Data, seed: str, device: torch.device
+        self,
+        originals: list[Original],
+        data: Data,
+        seed: str,
+        device: torch.device,
+        frames: int = 1,
     ) -> None:
-        self._originals, self._data, self._device = originals, data, device
+        self._originals, self._data, self._device, self._frames = originals, data, device, frames
         self._random = Random(seed)
         self._queue: list[Original] = []
         self._rings: dict[int, _Ring] = {}
@@ -69,10 +78,9 @@ class Pool:
 
     def fill(self, patches: float) -> None:
         """Make new patches until there have been this many in all."""
-        cores = os.cpu_count() or 1
-        with ThreadPoolExecutor(cores) as threads:
+        with ThreadPoolExecutor(cores()) as threads:
             while (missing := patches - sum(self._made.values())) > 0:
-                count = min(_SHOTS_PER_CORE * cores, int(missing) // 8 + 1)
+                count = min(_SHOTS_PER_CORE * cores(), int(missing) // 200 + 1)
                 plan = [self._choose() for _ in range(count)]
                 seeds = [self._random.getrandbits(63) for _ in plan]
                 for original, made in zip(plan, threads.map(self._make, plan, seeds), strict=True):
@@ -98,12 +106,12 @@ class Pool:
 
     def _make(self, original: Original | None, seed: int) -> list[Patches]:
         random = Random(seed)
-        moving = random.random() < self._data.moving
+        count = max(_MOVING_FRAMES, self._frames) if random.random() < self._data.moving else 1
         if original is None:
-            return make_patches(rendered_shot(random, moving), self._data, random)
-        shot = original.shot(random, moving, random.random() < self._data.inverted)
+            return make_patches(rendered_shot(random, count), self._data, self._frames, random)
+        shot = original.shot(random, count, random.random() < self._data.inverted)
         try:
-            return make_patches(shot, self._data, random)
+            return make_patches(shot, self._data, self._frames, random)
         except ScreensrError as error:
             raise ScreensrError(f"{original.path}: {error}") from None
 

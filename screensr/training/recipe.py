@@ -21,6 +21,7 @@ from screensr.video.convert import Kernel
 RECIPES = Path(__file__).parent / "recipes"
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Augmentation = Literal["flip", "rotate", "mixup"]
 Qp = Annotated[int, Field(ge=0, le=51)]
 
 
@@ -32,9 +33,9 @@ class Mixture(_Section):
     """A family of degradations, from which each clip draws one."""
 
     weight: PositiveFloat = 1
-    scale: int = Field(3, ge=2, le=4)
-    kernels: list[Kernel] = Field(["lanczos"], min_length=1)
-    codecs: list[Literal["h265", "h264", "vp8", "vp9"]] = Field(["h265"], min_length=1)
+    scale: int = Field(default=3, ge=2, le=4)
+    kernels: list[Kernel] = Field(default=["lanczos"], min_length=1)
+    codecs: list[Literal["h265", "h264", "vp8", "vp9"]] = Field(default=["h265"], min_length=1)
     qp: tuple[Qp, Qp] = (17, 32)
     full_chroma: Share = 0
     crisp: bool = False
@@ -45,10 +46,12 @@ class Data(_Section):
     rendered: Share = 0.25
     inverted: Share = 0.15
     moving: Share = 0.2
-    patch: int = Field(40, ge=16, le=128, multiple_of=2)
+    patch: int = Field(default=40, ge=16, le=128, multiple_of=4)
     pool: PositiveInt = 100_000
     reuse: PositiveFloat = 1
-    degradations: list[Mixture] = Field([Mixture()], min_length=1)
+    sampling: Literal["edges", "laplacian", "uniform"] = "edges"
+    augment: list[Augmentation] = []
+    degradations: list[Mixture] = Field(default=[Mixture()], min_length=1)
 
 
 class Recipe(_Section):
@@ -56,12 +59,15 @@ class Recipe(_Section):
     options: dict[str, Any] = {}
     data: Data = Data()
     steps: PositiveInt = 30_000
-    batch: int = Field(24, ge=1, le=4096)
+    batch: int = Field(default=24, ge=1, le=4096)
+    optimiser: Literal["soap", "adam"] = "soap"
+    losses: dict[str, PositiveFloat] = Field(default={"rms": 1}, min_length=1)
+    loss_starts: dict[str, Share] = {}
     learning_rate: PositiveFloat = 2e-3
     weight_decay: NonNegativeFloat = 0.02
     chroma_weight: NonNegativeFloat = 0.5
     validate_every: PositiveInt = 500
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     @property
     def scales(self) -> list[int]:

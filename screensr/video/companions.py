@@ -108,7 +108,7 @@ class _ConvertedSound(_Copy):
                 self._written = round(time * stream.rate)
             # Encoders count samples and ignore times, so a gap would make all later sound early.
             while (late := time - Fraction(self._written, stream.rate)) > _SOUND_GAP:
-                self._write_silence(round(min(late, 1) * stream.rate))
+                self._write_silence(round(min(late, Fraction(1)) * stream.rate))
             time += Fraction(sound.samples, sound.rate)
             if late < -_SOUND_GAP:
                 continue
@@ -184,14 +184,18 @@ class Companions:
                 if stream.codec_context is None:
                     raise ScreensrError(f"{source.name}: its sound's codec is not supported")
                 fits = container not in _AUDIO or _codec(stream) in _AUDIO[container]
-                self._copies[stream.index] = (_Copy if fits else _ConvertedSound)(stream, output, span)
+                self._copies[stream.index] = (_Copy if fits else _ConvertedSound)(
+                    stream, output, span
+                )
             elif stream.type == "subtitle" and stream.codec_context and container in _SUBTITLES:
                 self._copies[stream.index] = _Subtitles(stream, output, span)
         output.metadata.update(_tags(source.metadata))
         chapters = []
         for chapter in source.chapters():
             unit = chapter["time_base"] or Fraction(1, 1000)
-            if kept := span.clip(chapter["start"] * unit, (chapter["end"] - chapter["start"]) * unit):
+            if kept := span.clip(
+                chapter["start"] * unit, (chapter["end"] - chapter["start"]) * unit
+            ):
                 chapter["start"], chapter["end"] = math.ceil(kept[0] / unit), int(sum(kept) / unit)
                 chapters.append(chapter)
         output.set_chapters(chapters)

@@ -44,8 +44,8 @@ def _matrix(color: Color) -> Colorspace:
 
 
 def _view(plane: VideoPlane) -> Pixels:
-    rows = np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)
-    return rows[:, : plane.width]
+    rows: Pixels = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
+    return rows.reshape(plane.height, plane.line_size)[:, : plane.width]
 
 
 def from_av(picture: av.VideoFrame) -> Frame:
@@ -132,15 +132,20 @@ def crop(frame: Frame, box: Box) -> Frame:
     return frame.with_planes(p[b.slices] for p, b in zip(frame.planes, boxes, strict=True))
 
 
-def pad_even(frame: Frame) -> Frame:
-    """With the last row and column repeated where a side is odd."""
-    if frame.size.even() == frame.size:
+def pad(frame: Frame, size: Size) -> Frame:
+    """Grown to `size` by repeating the last row and column."""
+    if size == frame.size:
         return frame
-    padding = ((0, frame.size.height % 2), (0, frame.size.width % 2))
-    y = np.pad(frame.y, padding, "edge")
-    if frame.subsampled:
-        return replace(frame, y=y)
-    return frame.with_planes([y, *(np.pad(p, padding, "edge") for p in (frame.u, frame.v))])
+    return frame.with_planes(
+        np.pad(plane, ((0, box.bottom - len(plane)), (0, box.right - plane.shape[1])), "edge")
+        for plane, box in zip(frame.planes, _plane_boxes(frame, Box.at(0, 0, size)), strict=True)
+    )
+
+
+def wrapped(frame: Frame, margin: int) -> Frame:
+    """With the columns from each side's opposite edge added to it."""
+    planes = with_full_chroma(frame).planes
+    return frame.with_planes(np.pad(plane, ((0, 0), (margin, margin)), "wrap") for plane in planes)
 
 
 def letterbox(frame: Frame, size: Size) -> Frame:

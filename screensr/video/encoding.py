@@ -14,7 +14,6 @@ from screensr.errors import ScreensrError
 from screensr.frame import Frame
 from screensr.video.convert import from_av, to_av
 
-
 MAX_CRF = 51
 
 

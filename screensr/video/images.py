@@ -1,11 +1,13 @@
 """Screenshots: reading and writing single pictures."""
 
+import base64
+import io
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
@@ -38,7 +40,7 @@ def read_image(path: Path) -> Screenshot:
     ):
         try:
             file = Image.open(path, formats=_FORMATS)
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise ScreensrError(f"{path}: not a PNG, JPEG, WebP or BMP picture") from None
         with file:
             check_size(path, Size(*file.size))
@@ -68,3 +70,14 @@ def write_image(path: Path, screenshot: Screenshot, lossless: bool = False) -> N
             compress_level=2,
             icc_profile=screenshot.icc_profile,
         )
+
+
+def data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def picture_url(pixels: Pixels) -> str:
+    """Lossless, so that a page shows the true pixels."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "WEBP", lossless=True, method=1, quality=10)
+    return data_url("image/webp", file.getvalue())

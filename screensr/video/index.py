@@ -1,6 +1,7 @@
 """Frame numbers: the time of every frame of a file, and reading by number."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,6 +19,7 @@ from screensr.video.clock import TICK
 from screensr.video.convert import from_rgb
 from screensr.video.images import read_image
 from screensr.video.reader import VideoReader
+from screensr.video.writer import Track
 
 _ONE_FRAME_A_PACKET = {"h264", "hevc", "vp8", "vp9", "av1", "ffv1", "prores", "mjpeg", "rawvideo"}
 _FINEST_CLOCK = 2**24
@@ -63,14 +65,12 @@ class FrameIndex:
         key = self.key_before(first)
         if not key:
             reader.rewind()
-        for frame in reader.frames(self.time(key) if key else None):
-            number = self.number(frame.time)
-            if number >= stop:
-                return
-            if number >= first:
+        start = self.time(key) if key else None
+        for frame in reader.frames(start, wanted=lambda time: self.number(time) >= first):
+            if (number := self.number(frame.time)) < stop:
                 yield frame
-                if number == stop - 1:
-                    return
+            if number >= stop - 1:
+                return
 
 
 def build_index(path: Path) -> FrameIndex:
@@ -118,23 +118,28 @@ def _is_hidden(packet: "av.Packet[Any]", codec: str) -> bool:
 
 
 class Footage:
-    """A video or a screenshot whose frames are read by number. Close it when done."""
+    """A video or a screenshot whose frames are read by number. Close it when done.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    `recent` is how many frames before the one last read stay at hand, for stepping back.
+    """
+
+    def __init__(self, path: Path, recent: int = 0, index: FrameIndex | None = None) -> None:
+        self.path, self._recent = path, recent
         self._reader: VideoReader | None = None
         self._following: Iterator[Frame] = iter(())
-        self._number = 0
         if is_image(path):
-            self._frame = from_rgb(read_image(path).on_white())
-            zero = np.zeros(1, np.int64)
+            first, zero = first_frame(path), np.zeros(1, np.int64)
             self.index = FrameIndex(zero, TICK, zero, damaged=False)
         else:
-            self.index = build_index(path)
+            self.index = index or build_index(path)
             self._reader = VideoReader(path)
             self._following = self.index.read(self._reader, 0, len(self.index))
-            self._frame = next(self._following)
-        self.size: Size = self._frame.size
+            first = next(self._following)
+        self._decoded = deque([(0, first)], recent + 1)
+        self.size: Size = first.size
+        self.track = Track(self.index.time_base, self.index.rate)
+        if reader := self._reader:
+            self.track = self.track._replace(pixel_aspect=reader.pixel_aspect, sphere=reader.sphere)
 
     def __len__(self) -> int:
         return len(self.index)
@@ -149,15 +154,34 @@ class Footage:
         if self._reader:
             self._reader.container.close()
 
-    def frame(self, number: int) -> Frame:
-        """Decodes on from the last frame read, unless a key frame is nearer."""
+    def check_number(self, number: int) -> None:
         if not 0 <= number < len(self):
             raise ScreensrError(f"{self.path}: has no frame {number}; its last is {len(self) - 1}")
-        if self._reader and not self.index.key_before(number) - 1 <= self._number <= number:
-            self._following = self.index.read(self._reader, number, len(self))
-            self._number = -1
-        while self._number < number and (frame := next(self._following, None)):
-            self._frame, self._number = frame, self.index.number(frame.time)
-        if self._number != number:
+
+    def frames(self, stop: int | None = None) -> Iterator[Frame]:
+        return map(self.frame, range(len(self))[:stop])
+
+    def frame(self, number: int) -> Frame:
+        """Decodes on from the last frame read, unless a key frame is nearer."""
+        self.check_number(number)
+        if frame := dict(self._decoded).get(number):
+            return frame
+        assert self._reader
+        key, position = self.index.key_before(number), self._decoded[-1][0]
+        if not key - 1 <= position < number:
+            first = max(key, number - self._recent)
+            self._following, position = self.index.read(self._reader, first, len(self)), -1
+        while position < number and (frame := next(self._following, None)):
+            position = self.index.number(frame.time)
+            self._decoded.append((position, frame))
+        if position != number:
             raise ScreensrError(f"{self.path}: frame {number} is damaged")
-        return self._frame
+        return self._decoded[-1][1]
+
+
+def first_frame(path: Path) -> Frame:
+    """Without indexing the file."""
+    if is_image(path):
+        return from_rgb(read_image(path).on_white())
+    with VideoReader(path, threads=1) as reader:
+        return next(reader.frames())

@@ -38,7 +38,8 @@ def join(
 ) -> None:
     """`segments` are files, each with the time in the output at which its own time zero falls."""
     container = container_for(target)
-    options = {"movflags": "+faststart", "movie_timescale": "90000"}
+    # Spherical metadata is the unofficial part.
+    options = {"movflags": "+faststart", "movie_timescale": "90000", "strict": "unofficial"}
     with (
         atomic(target, scratch) as draft,
         blame(target, av.FFmpegError, ValueError),
@@ -59,7 +60,9 @@ def join(
         companions.finish()
 
 
-def _video_packets(segments: Iterable[tuple[Path, Fraction]], stream: VideoStream) -> Iterator[_Timed]:
+def _video_packets(
+    segments: Iterable[tuple[Path, Fraction]], stream: VideoStream
+) -> Iterator[_Timed]:
     for path, start in segments:
         with VideoReader(path) as segment:
             offset = round(start / segment.time_base)

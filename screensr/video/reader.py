@@ -19,6 +19,7 @@ from screensr.frame import Frame, Size
 from screensr.video.clock import Clock
 from screensr.video.convert import from_av
 from screensr.video.limits import MAX_PIXELS, MAX_STREAMS, check_file, check_size
+from screensr.video.spherical import Sphere, read_sphere
 
 # FFmpeg also "plays" text files, and playlists that name other files or hosts.
 _CONTAINERS = (
@@ -69,6 +70,7 @@ class VideoReader:
     """Upright frames with their times, in presentation order.
 
     `damaged` turns true once reading has met bytes that it had to skip, or an early end.
+    `pixel_aspect` and `sphere` hold once a frame has been read.
     """
 
     def __init__(self, source: Source, threads: int = 0) -> None:
@@ -94,6 +96,7 @@ class VideoReader:
         self.start_time = Fraction(self.container.start_time or 0, av.time_base)
         self.end_time = self._stated_end()
         self.has_free_clock = self.container.format.name in ("mpegts", "mpeg")
+        self.sphere: Sphere | None = None
         self._turn: tuple[bool, int, int] | None = None
 
     def __enter__(self) -> Self:
@@ -162,6 +165,7 @@ class VideoReader:
         self,
         start: Fraction | None = None,
         others: Callable[["av.Packet[Any]"], None] | None = None,
+        wanted: Callable[[Fraction], bool] = lambda time: True,
     ) -> Iterator[Frame]:
         """All frames, or those from a key frame at or before the time `start`.
 
@@ -170,9 +174,11 @@ class VideoReader:
         """
         clock = Clock()
         for picture in self.pictures(others) if start is None else self._pictures_from(start):
-            frame = self.to_frame(picture)
-            stated = None if self.stamp(picture) is None else frame.time
-            yield replace(frame, time=clock.mend(stated, frame.duration))
+            stamp, ticks = self._stamp(picture), picture.duration
+            duration = ticks * self.time_base if ticks > 0 else 1 / self.rate
+            time = clock.mend(None if stamp is None else stamp * self.time_base, duration)
+            if wanted(time):
+                yield replace(self._upright(picture), time=time, duration=duration)
         if not clock.started:
             raise ScreensrError(f"{self.source}: no frame of it can be decoded")
 
@@ -189,7 +195,7 @@ class VideoReader:
             pictures = self.pictures()
             first = next(pictures, None)
             self.damaged = damaged
-            stamp = self.stamp(first) if first and first.key_frame else None
+            stamp = self._stamp(first) if first and first.key_frame else None
             if first and stamp is not None and stamp * self.time_base <= start:
                 return itertools.chain([first], pictures)
         self.rewind()
@@ -199,21 +205,16 @@ class VideoReader:
         self.container.close()
         self._open()
 
-    def stamp(self, picture: av.VideoFrame) -> int | None:
+    def _stamp(self, picture: av.VideoFrame) -> int | None:
         """AVI stores no presentation times; those that FFmpeg makes up for it are out of order."""
         return picture.dts if self.container.format.name == "avi" else picture.pts
 
-    def to_frame(self, picture: av.VideoFrame) -> Frame:
+    def _upright(self, picture: av.VideoFrame) -> Frame:
         check_size(self.source, Size(picture.width, picture.height))
         with blame(self.source, av.FFmpegError):
             frame = from_av(picture)
-        frame = replace(
-            frame,
-            time=(self.stamp(picture) or 0) * self.time_base,
-            duration=picture.duration * self.time_base if picture.duration > 0 else 1 / self.rate,
-        )
         if self._turn is None:
-            self._turn = _display_turn(picture)
+            self._turn, self.sphere = _display_turn(picture), read_sphere(picture)
             if self._turn[0]:
                 self.pixel_aspect = 1 / self.pixel_aspect
         swap, down, across = self._turn

@@ -1,6 +1,6 @@
 """The one video writer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -15,6 +15,7 @@ from screensr.files import atomic
 from screensr.frame import Frame
 from screensr.video.convert import to_av
 from screensr.video.encoding import Encoding
+from screensr.video.spherical import Sphere, tag_mp4
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
 _HIGHEST_RATE = 120
@@ -26,6 +27,7 @@ class Track(NamedTuple):
     time_base: Fraction = Fraction(1, 30)
     rate: Fraction = Fraction(30)
     pixel_aspect: Fraction = Fraction(1)
+    sphere: Sphere | None = None
 
 
 def container_for(path: Path) -> str:
@@ -36,7 +38,10 @@ def container_for(path: Path) -> str:
 
 @contextmanager
 def open_output(
-    target: Path | None, container: str, options: dict[str, str] | None = None
+    target: Path | None,
+    container: str,
+    options: dict[str, str] | None = None,
+    sphere: Sphere | None = None,
 ) -> Iterator[OutputContainer]:
     """A file, or standard output for None. Times are stored as given, even slightly negative."""
     url = "pipe:1" if target is None else f"file:{target}"
@@ -49,6 +54,8 @@ def open_output(
             output.close()
         raise
     output.close()
+    if sphere and target and container == "mp4":
+        tag_mp4(target, sphere)
 
 
 def tag_for_apple(stream: VideoStream) -> None:
@@ -62,7 +69,12 @@ class VideoEncoder:
     """A video stream in an open container."""
 
     def __init__(
-        self, output: OutputContainer, like: Frame, encoding: Encoding, track: Track, threads: int = 0
+        self,
+        output: OutputContainer,
+        like: Frame,
+        encoding: Encoding,
+        track: Track,
+        threads: int = 0,
     ) -> None:
         # Encoders pick their level from the rate, and players refuse levels that are too high.
         stream = output.add_stream(encoding.encoder, min(track.rate, Fraction(_HIGHEST_RATE)))
@@ -100,15 +112,34 @@ class VideoEncoder:
             self._output.mux(packet)
 
 
-def write_video(
-    path: Path, frames: Iterable[Frame], encoding: Encoding, track: Track, threads: int = 0
-) -> None:
-    """Frames of one size to a file, which appears only when it is complete."""
-    container, encoder = container_for(path), None
-    with atomic(path) as draft, blame(path, av.FFmpegError), open_output(draft, container) as output:
-        for frame in frames:
-            encoder = encoder or VideoEncoder(output, frame, encoding, track, threads)
+@contextmanager
+def video_file(
+    path: Path, encoding: Encoding, track: Track, threads: int = 0
+) -> Iterator[Callable[[Frame], None]]:
+    """Yields a function that takes frames of one size. The file appears only when complete."""
+    container = container_for(path)
+    encoder: VideoEncoder | None = None
+
+    def write(frame: Frame) -> None:
+        nonlocal encoder
+        encoder = encoder or VideoEncoder(output, frame, encoding, track, threads)
+        with blame(path, av.FFmpegError):
             encoder.write(frame)
+
+    with (
+        atomic(path) as draft,
+        blame(path, av.FFmpegError),
+        open_output(draft, container, sphere=track.sphere) as output,
+    ):
+        yield write
         if encoder is None:
             raise ScreensrError(f"{path}: there is no frame to write")
         encoder.finish()
+
+
+def write_video(
+    path: Path, frames: Iterable[Frame], encoding: Encoding, track: Track, threads: int = 0
+) -> None:
+    with video_file(path, encoding, track, threads) as write:
+        for frame in frames:
+            write(frame)

@@ -91,8 +91,7 @@ class Page:
             if text != piece:
                 break
         if boxes:
-            box = Box.around(corner for b in boxes for corner in (b[:2], b[2:]))
-            self.lines.append(Line(box.grown(1), written.strip(), kind))
+            self.lines.append(Line(Box.enclosing(boxes).grown(1), written.strip(), kind))
         return x
 
     def _paint(self, x: int, y: int, text: str, ink: Rgb, pen: Pen) -> list[Box]:

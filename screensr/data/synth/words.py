@@ -1,6 +1,7 @@
 """Made-up but plausible things to find on a screen."""
 
 import string
+from collections.abc import Callable
 from random import Random
 
 NOUNS = """account action address agenda analysis answer application archive area article author
@@ -66,7 +67,7 @@ class Words:
 
     def sentence(self) -> str:
         random = self.random
-        fillers = {
+        fillers: dict[str, Callable[[], str]] = {
             "n": self.noun,
             "v": self.verb,
             "a": lambda: random.choice(ADJECTIVES),

@@ -1,10 +1,13 @@
 """ITSRN (Yang et al., NeurIPS 2021), small: a residual encoder and an implicit transformer."""
 
+import copy
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from screensr.models.folded import Folded, convolution
+from screensr.models.folded import Folded
+from screensr.models.layers import fixed_conv, shuffle_onto
 from screensr.models.network import Network
 
 _MID_GREY = 0.5
@@ -36,8 +39,8 @@ class Encoder(nn.Module):
             features: Tensor = self.stem((small - _MID_GREY) * _INPUT_GAIN)
         if torch.is_autocast_enabled(device):
             features = features.to(torch.get_autocast_dtype(device))
-        features = self.blocks(features)
-        return features
+        encoded: Tensor = self.blocks(features)
+        return encoded
 
 
 class ImplicitTransformer(nn.Module):
@@ -81,12 +84,16 @@ class Itsrn(Network):
 
     def forward(self, small: Tensor, scale: int) -> Tensor:
         change = functional.conv2d(self.encoder(small), self.head.kernel(scale), padding=1)
-        return functional.pixel_shuffle(change + small.repeat_interleave(scale**2, 1), scale)
+        return shuffle_onto(small, change, scale)
 
     def fold(self, scale: int) -> Folded:
         stem = self.encoder.stem
         assert stem.bias is not None
         weight = stem.weight * _INPUT_GAIN
         bias = stem.bias - weight.sum((1, 2, 3)) * _MID_GREY
-        blocks = [(b.expand, b.project) for b in self.encoder.blocks if isinstance(b, Block)]
-        return Folded(convolution(weight, bias, 1, 0), blocks, self.head.kernel(scale), scale)
+        blocks = [
+            (b.expand, b.project)
+            for b in copy.deepcopy(self.encoder.blocks)
+            if isinstance(b, Block)
+        ]
+        return Folded(fixed_conv(weight, bias, 1, 0), blocks, self.head.kernel(scale), scale)

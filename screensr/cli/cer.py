@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from screensr.cli.arguments import (
+    DeviceOption,
+    EngineOption,
+    FoldersArgument,
+    JsonOption,
+    LanguageOption,
+    ModelsOption,
+    QpOption,
+    RayOption,
+)
+from screensr.cli.console import print_json, print_table, progress_bar, say
+
+
+def cer(
+    annotations: Annotated[Path, Option(metavar="FILE", help="The clips and their text.")],
+    folders: FoldersArgument = None,
+    models: ModelsOption = None,
+    qps: QpOption = None,
+    engine: EngineOption = "rapidocr",
+    language: LanguageOption = None,
+    device: DeviceOption = "auto",
+    ray: RayOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure the character error rate, for each QP and overall.
+
+    \b
+    screensr cer --annotations ann.json
+    screensr cer --annotations ann.json ours/ theirs/ --engine tesseract --json
+    """
+    from screensr.data.protocols import PROTOCOLS
+    from screensr.evaluation.measure import Settings, measure
+    from screensr.evaluation.results import summarise
+    from screensr.evaluation.study import add_methods, annotated_cases
+    from screensr.pipeline.workers import Workers
+    from screensr.report.tables import cer_table
+
+    settings = Settings(PROTOCOLS["icme-3"].with_qps(qps), engine, language, device)
+    cases = annotated_cases(annotations)
+    add_methods(cases, folders or [], models or [], settings.protocol, qps)
+    with progress_bar("Reading clips") as progress:
+        measured = measure(cases, settings, Workers.automatic(ray), progress)
+    results = summarise(cases, measured, settings)
+    if as_json:
+        print_json(results)
+    else:
+        print_table(cer_table(results))
+        say(f"{results['characters']:,} characters in {results['regions']:,} regions, by {engine}.")
+    if results["unconfirmed"]:
+        say(f"{results['unconfirmed']:,} of the regions are unconfirmed OCR proposals.")

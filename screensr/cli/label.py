@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from screensr.cli.arguments import EngineOption, LanguageOption, NoBrowserOption, PortOption
+from screensr.cli.console import printable, progress_bar, say
+from screensr.errors import ScreensrError
+
+
+def label(
+    inputs: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[VIDEO]...", help="Videos, screenshots or folders; or those in the file."
+        ),
+    ] = None,
+    annotations: Annotated[Path, Option(help="New or existing.")] = Path("annotations.json"),
+    auto: Annotated[bool, Option("--auto", help="Write OCR's proposals, with no browser.")] = False,
+    frames: Annotated[int, Option(min=1, max=40, help="For each clip, with --auto.")] = 2,
+    engine: EngineOption = "rapidocr",
+    language: LanguageOption = None,
+    port: PortOption = 0,
+    no_browser: NoBrowserOption = False,
+) -> None:
+    """Mark and check readable text regions in the browser.
+
+    \b
+    screensr label talk.mp4 demo.mkv --annotations ann.json
+    screensr label recordings/ --auto
+    """
+    from screensr.labeler.assistant import Assistant
+    from screensr.labeler.clips import Clips
+    from screensr.labeler.labelling import label_automatically, labelling_api
+    from screensr.labeler.server import serve
+    from screensr.labeler.store import Store
+
+    store, helper = Store(annotations), Assistant(engine, language)
+    clips = Clips(inputs or [], store)
+    clips.open(0)
+    if not auto:
+        say(f"Every change is saved to {annotations}. Press Ctrl-C to stop.")
+        serve("label.html", labelling_api(store, clips, helper), port, not no_browser)
+        return
+    with progress_bar("Reading clips") as progress:
+        added = label_automatically(store, clips, helper, frames, progress)
+    if not annotations.exists():
+        raise ScreensrError(f"{annotations}: not written, since no text was found")
+    say(
+        f"{added:,} regions proposed. Confirm them with: screensr label --annotations {annotations}"
+    )
+    print(printable(str(annotations)))

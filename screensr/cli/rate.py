@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from screensr.cli.arguments import (
+    AnnotationsOption,
+    DeviceOption,
+    FoldersArgument,
+    ModelsOption,
+    NoBrowserOption,
+    PortOption,
+    ProtocolOption,
+    QpOption,
+    ReferencesOption,
+)
+from screensr.cli.console import say
+
+
+def rate(
+    folders: FoldersArgument = None,
+    annotations: AnnotationsOption = None,
+    references: ReferencesOption = None,
+    output: Annotated[Path, Option("-o", "--output", help="Votes are added to it.")] = Path(
+        "votes.csv"
+    ),
+    models: ModelsOption = None,
+    protocol: ProtocolOption = "icme-3",
+    qps: QpOption = None,
+    device: DeviceOption = "auto",
+    port: PortOption = 0,
+    no_browser: NoBrowserOption = False,
+) -> None:
+    """Have people compare each output with its source, in the browser.
+
+    \b
+    screensr rate --reference truth/ ours/ theirs/ -o votes.csv
+    """
+    import tempfile
+
+    from screensr.data.protocols import PROTOCOLS
+    from screensr.evaluation.alignment import check_alignment
+    from screensr.evaluation.study import add_methods, find_cases
+    from screensr.files import check_target
+    from screensr.labeler.rating import Ballot, Screening, rating_api
+    from screensr.labeler.server import serve
+
+    check_target(output, overwrite=True)
+    ballot, track = Ballot(output), PROTOCOLS[protocol].with_qps(qps)
+    cases = find_cases(annotations, references or [])
+    add_methods(cases, folders or [], models or [], track, qps)
+    check_alignment(cases)
+    say(f"Every vote is saved to {output}. Press Ctrl-C to stop.")
+    with tempfile.TemporaryDirectory(prefix="screensr-") as folder:
+        api = rating_api(cases, ballot, Screening(Path(folder), track, device))
+        serve("rate.html", api, port, not no_browser)

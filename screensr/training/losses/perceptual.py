@@ -1,0 +1,28 @@
+"""Distances between the features of VGG-16, whose weights download on first use."""
+
+from torch import Tensor
+
+from screensr.models.perceptual import load_lpips
+from screensr.training.losses.pair import Pair, Picture
+
+
+def _signed(picture: Picture) -> Tensor:
+    return 2 * picture.rgb() - 1
+
+
+def lpips(pair: Pair) -> Tensor:
+    distance: Tensor = load_lpips().to(pair.area.device)(_signed(pair.made), _signed(pair.true))
+    return distance.mean()
+
+
+def vgg(pair: Pair) -> Tensor:
+    """L1 after the first three stages."""
+    network = load_lpips().to(pair.area.device)
+    made, true = (
+        network.get_submodule("scaling_layer")(_signed(p)) for p in (pair.made, pair.true)
+    )
+    total: Tensor = made.new_zeros(())
+    for stage in (1, 2, 3):
+        made, true = map(network.get_submodule(f"net.slice{stage}"), (made, true))
+        total = total + (made - true).abs().mean()
+    return total / 3
