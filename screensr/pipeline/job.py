@@ -17,7 +17,7 @@ from screensr.frame import Box, Size
 from screensr.pipeline.options import Options
 from screensr.pipeline.segments import divide, make_plan, run_task
 from screensr.pipeline.workers import Workers
-from screensr.pipeline.workspace import workspace
+from screensr.pipeline.workspace import is_finished, workspace
 from screensr.runtime.upscaler import Upscaler
 from screensr.video.convert import from_rgb, to_rgb
 from screensr.video.images import Screenshot, read_image, write_image
@@ -109,6 +109,9 @@ def upscale_file(
     progress: Progress | None = None,
 ) -> None:
     check_file(source)
+    if resume and not overwrite and is_finished(source, target):
+        log.info(f"{target}: is already finished")
+        return
     check_target(target, overwrite, [source])
     if is_image(source):
         _upscale_image(source, target, options)

@@ -46,6 +46,21 @@ def _has_work(folder: Path) -> bool:
     return any(folder.glob("[0-9]*.mp4"))
 
 
+def is_finished(source: Path, target: Path) -> bool:
+    """Whether there is a result newer than its source and any segments, which are then dropped:
+    a run can be killed between writing its result and tidying up."""
+    folder = folder_for(target)
+    with blame(target):
+        earlier = [source, *folder.glob("[0-9]*.mp4"), *folder.glob(_RECORD)]
+        if not target.is_file() or target.samefile(source):
+            return False
+        if any(path.stat().st_mtime > target.stat().st_mtime for path in earlier):
+            return False
+        if (folder / _RECORD).exists() or (folder / _LOCK).exists():
+            shutil.rmtree(folder)
+    return True
+
+
 @contextmanager
 def workspace(plan: Plan, target: Path, resume: bool) -> Iterator[Path]:
     """The job's folder, locked. It is removed afterwards, unless it holds work to resume."""

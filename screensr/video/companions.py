@@ -68,8 +68,11 @@ class _Copy:
         unit = packet.time_base
         stated = None if packet.pts is None else packet.pts * unit
         time = self.clock.mend(stated, (packet.duration or 0) * unit)
-        # Sound starts with a little that players skip, and that decoders need.
-        if time >= self.span.origin - _PRIMING and (self.span.end is None or time < self.span.end):
+        # Sound starts with a little that decoders need. Only MP4 can hide it after a cut.
+        hides = self.output.format.name in ("mp4", "mov") or not self.span.origin
+        if time >= self.span.origin - _PRIMING * hides and (
+            self.span.end is None or time < self.span.end
+        ):
             self.write(packet, time - self.span.origin)
 
     def write(self, packet: "av.Packet[Any]", time: Fraction) -> None:

@@ -15,6 +15,7 @@ from screensr.frame import Frame
 from screensr.video.convert import from_av, to_av
 
 MAX_CRF = 51
+_DEFAULT_CRF = 17
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,14 @@ def delivery(
     preset = "ultrafast" if lossless and level < 2 else ("ultrafast", "veryfast", "medium")[level]
     tune = {"tune": "zerolatency"} if live else {}
     if codec == "h264":
-        quality = {"qp": "0"} if lossless else {"crf": str(16 if crf is None else crf)}
+        quality = {"qp": "0"} if lossless else {"crf": str(_DEFAULT_CRF if crf is None else crf)}
         # Without force-cfr, a frame's quality would depend on how long it is shown.
         parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0"
-        parameters += ":mbtree=0:rc-lookahead=0:sync-lookahead=0:scenecut=0" if level < 2 else ""
+        if level < 2:  # An even quality, with no time spent on looking ahead or refining stills.
+            parameters += ":qcomp=1:mbtree=0:rc-lookahead=0:sync-lookahead=0:scenecut=0"
         return Encoding("libx264", {"preset": preset, "x264-params": parameters, **quality, **tune})
     if codec == "h265":
-        rate = "lossless=1" if lossless else f"crf={16 if crf is None else crf}"
+        rate = "lossless=1" if lossless else f"crf={_DEFAULT_CRF if crf is None else crf}"
         parameters = f"{rate}:bframes=0:open-gop=0:log-level=none:info=0"
         return Encoding("libx265", {"preset": preset, "x265-params": parameters, **tune})
     quality = {"lossless": "1"} if lossless else {"crf": str(22 if crf is None else crf)}

@@ -1,6 +1,7 @@
 """The one video reader."""
 
 import itertools
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -28,11 +29,24 @@ _CONTAINERS = (
 )
 _STREAM_PROTOCOLS = "http,https,tls,tcp,udp,rtp,rtmp,rtmps,rtsp,rtsps,srt,crypto"
 _STREAM_TIMEOUT = 30.0
+_BRIEF_PROBE = {"analyzeduration": "500000", "fpsprobesize": "0"}
+_SELF_DESCRIBING = {
+    b"nut/": "nut",
+    b"\x1aE\xdf\xa3": "matroska",
+    b"YUV4": "yuv4mpegpipe",
+    b"DKIF": "ivf",
+}
 # Recorders round their stated duration, so only a larger gap means that frames are missing.
 _DURATION_SLACK = Fraction(1, 2)
 
 Source = Path | str
 """A file, or as a string a live stream: "-" for standard input, or a URL."""
+
+
+class _StandardInput:
+    def read(self, size: int) -> bytes:
+        """Whatever has arrived, without waiting for all of `size`."""
+        return bytes(sys.stdin.buffer.read1(size))  # type: ignore[attr-defined]
 
 
 def open_input(source: Source) -> InputContainer:
@@ -41,19 +55,25 @@ def open_input(source: Source) -> InputContainer:
         "max_streams": str(MAX_STREAMS + 1),
         "max_pixels": str(2 * MAX_PIXELS),
     }
+    file: object
+    name, timeout = None, None
     if isinstance(source, Path):
         check_file(source)
-        url, timeout = f"file:{source}", None
-        options["protocol_whitelist"] = "file"
+        file, options["protocol_whitelist"] = f"file:{source}", "file"
+    elif source == "-":
+        file, start = _StandardInput(), sys.stdin.buffer.peek(1)  # type: ignore[attr-defined]
+        name = next(
+            (name for mark, name in _SELF_DESCRIBING.items() if start.startswith(mark)), None
+        )
+        # Probing holds frames back, and is needed only where the header does not say enough.
+        options |= {"probesize": "32"} if name else _BRIEF_PROBE
     else:
-        url, timeout = ("pipe:0", None) if source == "-" else (source, _STREAM_TIMEOUT)
-        options["protocol_whitelist"] = "pipe" if source == "-" else _STREAM_PROTOCOLS
+        file, timeout = source, _STREAM_TIMEOUT
+        options |= _BRIEF_PROBE | {"protocol_whitelist": _STREAM_PROTOCOLS}
         options["format_whitelist"] += ",hls"
-        # Probing any further would hold frames back.
-        options |= {"analyzeduration": "1", "fpsprobesize": "0"}
     try:
-        container = av.open(url, "r", options=options, timeout=timeout, metadata_errors="replace")
-    except OSError as error:
+        container = av.open(file, "r", name, options, timeout=timeout, metadata_errors="replace")
+    except (OSError, av.HTTPError, av.ExitError, av.ProtocolNotFoundError) as error:
         raise ScreensrError(f"{source}: {error.strerror}") from error
     except av.FFmpegError as error:
         raise ScreensrError(
