@@ -56,7 +56,7 @@ def beep_time(path):
 
 
 def psnr(first, second):
-    return cv2.PSNR(np.ascontiguousarray(first), np.ascontiguousarray(second))
+    return cv2.PSNR(first.reshape(len(first), -1), second.reshape(len(second), -1))
 
 
 def screen(seed=0, size=(480, 240), app="prose", qp=22, scale=3):

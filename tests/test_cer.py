@@ -156,7 +156,7 @@ def test_transcribe_gives_boxes_in_output_pixels(cli):
     lines = cli("transcribe", "in.mp4", "--scale", 2, "--json").json["lines"]
     assert [(line["frame"], line["text"]) for line in lines] == [(0, LINES[0]), (10, LINES[1])]
     assert np.abs(np.array([line["box"] for line in lines]) - boxes).max() < 9
-    assert cli("transcribe", "in.mp4", "--frame", 12).out.splitlines()[1:] == LINES
+    assert cli("transcribe", "in.mp4", "--frame", 10).out.splitlines()[1:] == LINES
     cli("transcribe", "in.mp4", "--frame", 99, ok=False).refused("no frame 99")
 
 

@@ -12,7 +12,7 @@ import pytest
 from helpers import ffmpeg, pictures
 from playwright.sync_api import expect
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=15_000)
 MARKUP = "<img src=x onerror=document.title='run'>"
 
 
@@ -76,8 +76,9 @@ def test_from_a_clip_to_a_file_that_cer_scores_by_keyboard(cli, page, server, vi
     press(page, "Control+y", "Control+y", ".")
     expect(page.locator("#canvas")).to_have_attribute("data-frame", "1")
     expect(page.locator("#counts")).to_contain_text("1 clip with fewer than two frames")
-    press(page, "c")
+    press(page, "n")
     expect(page.locator("#counts")).to_contain_text("0 clips with fewer")
+    press(page, "e", "x", "Escape")
     kept = saved(page)
     assert page.title() == "annotations.json · screensr label"
 
@@ -124,8 +125,9 @@ def test_drawing_moving_resizing_splitting_and_merging(page, server, video, benc
 
 
 def test_regions_are_carried_only_where_the_pixels_are_unchanged(page, server, video, bench):
-    ffmpeg("-i talk.mp4 -qp 0 -vf select=eq(n\\,5),tpad=stop=2:stop_mode=clone,drawbox=0:120:480:120:gray:fill:enable=gte(n\\,1)", "b.mp4")  # noqa: E501  # fmt: skip
-    Path("b.mp4").replace(video)
+    before = pictures(video)[5]
+    Path("two.raw").write_bytes(before.tobytes() + before[:120].tobytes() + bytes(120 * 480))
+    ffmpeg("-f rawvideo -pix_fmt gray -s 480x240 -i two.raw -qp 0", video)
     regions = [region | {"frame": 0} for region in truth(bench)]
     store(regions)
     visit(page, server("label")[1], frame=1)

@@ -28,7 +28,8 @@ def test_each_frame_leaves_before_the_next_is_sent_whatever_its_size(options):
                 received.put(frame.to_ndarray(format="gray"))
 
     with subprocess.Popen([*SCREENSR, "upscale", "-", *options], **PIPES) as process:
-        threading.Thread(target=listen, daemon=True).start()
+        listener = threading.Thread(target=listen, daemon=True)
+        listener.start()
         with av.open(process.stdin, "w", "nut", options={"flush_packets": "1"}) as sent:
             stream = sent.add_stream("png", 10, width=64, height=48, pix_fmt="rgb24")
             for number, width in enumerate([64, 64, 64, 32, 32, 96]):
@@ -44,6 +45,7 @@ def test_each_frame_leaves_before_the_next_is_sent_whatever_its_size(options):
                 assert large.shape == (144, 192)
                 assert abs(int(large[72, 96]) - level) <= 3
         process.stdin.close()
+        listener.join()
     assert process.returncode == 0
 
 

@@ -56,8 +56,11 @@ def test_degrading_follows_the_protocol(bench):
 
 
 def test_the_other_protocols(cli, clip):
-    assert len(cli("degrade", clip, "-o", "camera", "--protocol", "icme-1").out.split()) == 6
-    assert size_of("camera/in_qp37.mp4") == (16, 12) or size_of("camera/in_qp37.mp4") == (16, 16)
+    command = ["degrade", "-o", "camera", "--protocol", "icme-1"]
+    cli(*command, clip, ok=False).refused("cannot encode pictures of 16x12")
+    ffmpeg("-i in.mp4 -frames 2 -s 130x96", "odd.mp4")
+    assert len(cli(*command, "odd.mp4").out.split()) == 6
+    assert size_of("camera/odd_qp37.mp4") == (34, 24)
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,11 @@ def read_regions(
 ) -> list[Reading]:
     """All their lines go to the engine in one batch."""
     parts = list(map(split_lines, regions, line_counts or itertools.repeat(1)))
-    readings = iter(ocr.read([line for lines in parts for line in lines]))
-    grouped = [list(itertools.islice(readings, len(lines))) for lines in parts]
+    # Engines invent letters on a blank.
+    readings = iter(ocr.read([line for lines in parts for line in lines if np.ptp(line)]))
+    grouped = [
+        [next(readings) if np.ptp(line) else Reading("", 0) for line in lines] for lines in parts
+    ]
     return [
         Reading("\n".join(r.text for r in group), min(r.confidence for r in group))
         for group in grouped

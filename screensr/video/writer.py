@@ -85,6 +85,10 @@ class VideoEncoder:
         stream.codec_context.thread_count = threads
         stream.codec_context.thread_type = "SLICE" if "tune" in encoding.options else "AUTO"
         tag_for_apple(stream)
+        try:
+            stream.codec_context.open()
+        except av.FFmpegError:
+            raise ValueError(f"{encoding.encoder} cannot encode pictures of {like.size}") from None
         self._output, self._stream, self._time_base = output, stream, track.time_base
         self._last: tuple[Frame, av.VideoFrame] | None = None
         self._durations: dict[int | None, int] = {}
@@ -95,7 +99,7 @@ class VideoEncoder:
 
     def write(self, frame: Frame) -> None:
         if frame.size != (self._stream.width, self._stream.height):
-            raise ScreensrError("the picture changes size in mid-stream")
+            raise ValueError("the source changes size in mid-stream")
         if self._last is None or self._last[0].y is not frame.y or self._last[0].u is not frame.u:
             self._last = frame, to_av(frame)
         picture = self._last[1]
@@ -122,8 +126,8 @@ def video_file(
 
     def write(frame: Frame) -> None:
         nonlocal encoder
-        encoder = encoder or VideoEncoder(output, frame, encoding, track, threads)
-        with blame(path, av.FFmpegError):
+        with blame(path, av.FFmpegError, ValueError):
+            encoder = encoder or VideoEncoder(output, frame, encoding, track, threads)
             encoder.write(frame)
 
     with (

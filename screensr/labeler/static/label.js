@@ -195,7 +195,9 @@ function listen() {
   byId("scrub").oninput = (event) => goTo(playhead.clip, event.target.value);
   byId("scrub").onpointerup = toCanvas;
   byId("frame").onchange = (event) => goTo(playhead.clip, event.target.value);
-  byId("frame").onkeydown = (event) => ["Enter", "Escape"].includes(event.key) && toCanvas();
+  byId("frame").onkeydown = (event) => {
+    if (["Enter", "Escape"].includes(event.key)) toCanvas();
+  };
   byId("text").oninput = (event) => editor.update((region) => withText(region, event.target.value), "typing");
   byId("text").onkeydown = (event) => {
     const confirms = event.key === "Enter" && !event.shiftKey && !event.isComposing;
