@@ -73,6 +73,13 @@ def test_unfinished_work_is_neither_dropped_nor_mixed(cli, long):
     assert sorted(Path("in_upscaled.mp4.parts").glob("*.mp4")) == parts != []
 
 
+@pytest.mark.parametrize("target", ["out.mp4", "out.mkv"])
+def test_resuming_knows_its_own_finished_work(cli, clip, target):
+    cli("upscale", clip, "-o", target, *EXACT)
+    assert "already finished" in cli("upscale", clip, "-o", target, *EXACT, "--resume").err
+    cli("upscale", clip, "-o", target, "--resume", ok=False).refused("already exists")
+
+
 def test_two_runs_never_share_an_output(cli, long):
     def second_run(done, _):
         if done == 1:

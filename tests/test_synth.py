@@ -46,13 +46,20 @@ def test_degrading_follows_the_protocol(bench):
     ]
     ours = bench / "small" / "0000_160x80_30fps_qp32.mp4"
     assert streams(ours)[0]["codec_name"] == "hevc"
-    assert {frame["pict_type"] for frame in probe(ours, "-show_frames")["frames"]} == {"I", "P"}
     x265 = "-c:v libx265 -preset fast -x265-params qp=32:bframes=0:ipratio=1:log-level=none"
     source = bench / "0000_480x240_30fps.mp4"
     ffmpeg("-i", source, *f"-vf scale=160:80:flags=lanczos {x265} theirs.mp4".split())
     ffmpeg("-i", source, *"-vf scale=160:80:flags=lanczos -qp 0 clean.mp4".split())
     errors = [psnr(pictures(path), pictures("clean.mp4")) for path in (ours, "theirs.mp4")]
     assert errors[0] == pytest.approx(errors[1], abs=0.3)
+
+
+def test_a_scene_cut_gets_no_key_frame(cli):
+    frames = [Desktop(seed, Size(480, 240)).render()[0] for seed in range(5)]
+    Path("cuts.raw").write_bytes(np.stack(frames).tobytes())
+    ffmpeg("-f rawvideo -pix_fmt rgb24 -s 480x240 -i cuts.raw -c:v ffv1", "cuts.mkv")
+    small = cli("degrade", "cuts.mkv", "-o", "small", "--qp", 32).out.strip()
+    assert "".join(f["pict_type"] for f in probe(small, "-show_frames")["frames"]) == "IPPPP"
 
 
 def test_the_other_protocols(cli, clip):

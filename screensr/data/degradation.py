@@ -14,7 +14,8 @@ from screensr.video.writer import video_file
 
 
 def _low_delay_h265(rate: str) -> Encoding:
-    parameters = f"{rate}:bframes=0:log-level=none:info=0"
+    # Finding scene cuts takes future frames, and key frames there would flatter the picture.
+    parameters = f"{rate}:bframes=0:scenecut=0:log-level=none:info=0"
     return Encoding("libx265", {"preset": "fast", "x265-params": parameters})
 
 

@@ -17,11 +17,11 @@ from screensr.frame import Box, Size
 from screensr.pipeline.options import Options
 from screensr.pipeline.segments import divide, make_plan, run_task
 from screensr.pipeline.workers import Workers
-from screensr.pipeline.workspace import is_finished, workspace
+from screensr.pipeline.workspace import discard, record_of, signature, workspace
 from screensr.runtime.upscaler import Upscaler
 from screensr.video.convert import from_rgb, to_rgb
 from screensr.video.images import Screenshot, read_image, write_image
-from screensr.video.join import check_joinable, join
+from screensr.video.join import check_joinable, join, read_signature
 from screensr.video.limits import check_file
 
 Progress = Callable[[int, int | None], None]
@@ -109,10 +109,8 @@ def upscale_file(
     progress: Progress | None = None,
 ) -> None:
     check_file(source)
-    if resume and not overwrite and is_finished(source, target):
-        log.info(f"{target}: is already finished")
-        return
-    check_target(target, overwrite, [source])
+    may_be_finished = resume and not overwrite and not is_image(source) and os.path.isfile(target)
+    check_target(target, overwrite or may_be_finished, [source])
     if is_image(source):
         _upscale_image(source, target, options)
         return
@@ -121,7 +119,13 @@ def upscale_file(
     check_joinable(source, target, options.encoding(target).encoder)
     plan, report = make_plan(source, target, options), progress or (lambda done, total: None)
     total, damaged = sum(segment.frames for segment in plan.segments), plan.index.damaged
-    with workspace(plan, target, resume) as folder:
+    record = record_of(plan)
+    if may_be_finished:
+        check_target(target, overwrite=read_signature(target) == signature(record))
+        discard(target)
+        log.info(f"{target}: is already finished")
+        return
+    with workspace(record, target, resume) as folder:
         tasks = divide(plan, folder, 1 if workers.inline else workers.slots() * _TASKS_PER_WORKER)
         done = total - sum(segment.frames for task in tasks for segment in task.segments)
         report(done, total)
@@ -139,7 +143,7 @@ def upscale_file(
         if not parts:
             raise ScreensrError(f"{source}: no frame in that stretch can be decoded")
         check_target(target, overwrite, [source])
-        join(parts, source, plan.span, target, folder)
+        join(parts, source, plan.span, target, folder, signature(record))
     if damaged:
         log.warning(
             f"{source}: cut off or damaged; every frame that could be read is in the result"

@@ -19,6 +19,8 @@ SUFFIX = ".parts"
 _RECORD = "job.json"
 _LOCK = "lock"
 
+Record = dict[str, str]
+
 
 def folder_for(target: Path) -> Path:
     return target.with_name(target.name + SUFFIX)
@@ -29,14 +31,16 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _record(plan: Plan) -> dict[str, str]:
+def record_of(plan: Plan) -> Record:
     """Everything that decides the segments' content. The device does so only by rounding."""
     options = asdict(plan.options)
     del options["device"]
     if plan.options.model not in KERNELS:
         options["model"] = _digest(model_file(plan.options.model))
+    with blame(plan.source):
+        content = _digest(plan.source)
     return {
-        "input": _digest(plan.source),
+        "input": content,
         **{f"--{name}": str(value) for name, value in options.items()},
         "screensr version": str((plan.encoding, plan.size, plan.segments)),
     }
@@ -46,23 +50,19 @@ def _has_work(folder: Path) -> bool:
     return any(folder.glob("[0-9]*.mp4"))
 
 
-def is_finished(source: Path, target: Path) -> bool:
-    """Whether there is a result newer than its source and any segments, which are then dropped:
-    a run can be killed between writing its result and tidying up."""
-    folder = folder_for(target)
-    with blame(target):
-        earlier = [source, *folder.glob("[0-9]*.mp4"), *folder.glob(_RECORD)]
-        if not target.is_file() or target.samefile(source):
-            return False
-        if any(path.stat().st_mtime > target.stat().st_mtime for path in earlier):
-            return False
-        if (folder / _RECORD).exists() or (folder / _LOCK).exists():
-            shutil.rmtree(folder)
-    return True
+def signature(record: Record) -> str:
+    """Stored in the result, so that `--resume` can tell its own finished work from another file."""
+    return f"screensr {hashlib.sha256(json.dumps(record).encode()).hexdigest()[:16]}"
+
+
+def discard(target: Path) -> None:
+    """What a run left if it was killed between writing its result and tidying up."""
+    if any((folder_for(target) / name).exists() for name in (_RECORD, _LOCK)):
+        shutil.rmtree(folder_for(target), ignore_errors=True)
 
 
 @contextmanager
-def workspace(plan: Plan, target: Path, resume: bool) -> Iterator[Path]:
+def workspace(record: Record, target: Path, resume: bool) -> Iterator[Path]:
     """The job's folder, locked. It is removed afterwards, unless it holds work to resume."""
     folder = folder_for(target)
     with blame(target):
@@ -81,7 +81,7 @@ def workspace(plan: Plan, target: Path, resume: bool) -> Iterator[Path]:
     finished = False
     try:
         with blame(folder, ValueError):
-            _claim(folder, _record(plan), resume)
+            _claim(folder, record, resume)
         try:
             yield folder
         except BaseException as error:
@@ -96,13 +96,15 @@ def workspace(plan: Plan, target: Path, resume: bool) -> Iterator[Path]:
                 shutil.rmtree(folder)
 
 
-def _claim(folder: Path, record: dict[str, str], resume: bool) -> None:
+def _claim(folder: Path, record: Record, resume: bool) -> None:
     if _has_work(folder):
         if not resume:
             raise ScreensrError(
                 f"{folder}: holds an unfinished run; add --resume, or delete it to start again"
             )
         before = json.loads((folder / _RECORD).read_text("utf-8"))
+        if not isinstance(before, dict):
+            raise ValueError(f"its {_RECORD} is damaged")
         if changed := next((name for name in record if before.get(name) != record[name]), None):
             raise ScreensrError(
                 f"{folder}: the {changed} has changed since this run began; "

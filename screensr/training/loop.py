@@ -133,12 +133,11 @@ class Run:
         pause_after: float = math.inf,
         report: Callable[[Progress], None] = lambda _: None,
     ) -> None:
-        """Finish the schedule, faster than its steps if it must fit in `minutes` from now, or
-        stop after `pause_after` minutes to continue later."""
+        """Finish the schedule, faster than its steps if it must fit in `minutes`, or
+        stop after `pause_after` minutes to continue later. Preparing the first patches is extra."""
         recipe, progress, accelerator = self.recipe, self.progress, self.accelerator
         if progress.done >= 1:
             return
-        started, minutes_before, done_before = time.monotonic(), progress.minutes, progress.done
         seed = f"{recipe.seed}-{progress.step}-{accelerator.process_index}"
         pool = Pool(self.originals, recipe.data, seed, accelerator.device, self.network.frames)
         pool.start(progress.patches)
@@ -146,6 +145,7 @@ class Run:
             self.held_out, recipe, self.network.frames, accelerator.device
         )
         model = accelerator.prepare_model(self.network.train())
+        started, minutes_before, done_before = time.monotonic(), progress.minutes, progress.done
         random, stop = Random(seed), False
         try:
             while not stop:

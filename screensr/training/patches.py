@@ -13,6 +13,7 @@ from screensr.sphere import sphere_weights
 from screensr.training.recipe import Data, Mixture
 from screensr.training.sources import Shot
 from screensr.video.convert import crop, resize, with_full_chroma
+from screensr.video.encoding import round_trip
 
 _VARIANTS = 3
 _LARGEST_VIEW = Size(1920, 1200)
@@ -44,20 +45,21 @@ def make_patches(shot: Shot, data: Data, frames: int, random: Random) -> list[Pa
     else:
         weights = [mixture.weight for mixture in data.degradations]
         mixtures = random.choices(data.degradations, weights, k=_VARIANTS)
-        pairs = [_degrade(shot.frames, mixture, data.patch, random) for mixture in mixtures]
+        pairs = [_degrade(shot.frames, mixture, data, random) for mixture in mixtures]
     return [
         _cut((small[:1] * frames + small)[-frames:], sharp, data, random) for small, sharp in pairs
     ]
 
 
 def _degrade(
-    frames: list[Frame], mix: Mixture, patch: int, random: Random
+    frames: list[Frame], mix: Mixture, data: Data, random: Random
 ) -> tuple[list[Frame], Frame]:
     """The frames degraded and the last one sharp, at a random phase to the codec's blocks."""
     shrink = 1 if mix.crisp else mix.scale
     limit = _LARGEST_VIEW.times(1 / mix.scale if mix.crisp else 1)
     view = [
-        _span(*sides, shrink, patch, random) for sides in zip(frames[0].size, limit, strict=True)
+        _span(*sides, shrink, data.patch, random)
+        for sides in zip(frames[0].size, limit, strict=True)
     ]
     frames = [_view(with_full_chroma(frame), *view) for frame in frames]
     codec = random.choice(mix.codecs)
@@ -65,7 +67,16 @@ def _degrade(
     if subsample:
         frames = [resize(frame, frame.size, "bicubic") for frame in frames]
     encoding = CODECS[codec](random.randint(*sorted(mix.qp)))
-    small = list(Degradation(encoding, shrink, random.choice(mix.kernels), subsample).apply(frames))
+    degradation = Degradation(encoding, shrink, random.choice(mix.kernels), subsample)
+    small = list(map(degradation.shrink, frames))
+    if len(small) == 1 and random.random() < data.switched:
+        # Encoders treat new content in a predicted frame far more roughly than in a key frame.
+        shift = random.random(), random.random()
+        planes = (
+            np.roll(p, np.multiply(p.shape, shift).astype(int), (0, 1)) for p in small[0].planes
+        )
+        small.insert(0, small[0].with_planes(planes))
+    small = list(round_trip(small, encoding))[-len(frames) :]
     return small, resize(
         frames[-1], small[0].size.times(mix.scale), "lanczos" if mix.crisp else "bicubic"
     )

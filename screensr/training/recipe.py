@@ -46,6 +46,8 @@ class Data(_Section):
     rendered: Share = 0.25
     inverted: Share = 0.15
     moving: Share = 0.2
+    switched: Share = 0.7
+    """Of the still shots, those that follow another picture and so are not key frames."""
     patch: int = Field(default=40, ge=16, le=128, multiple_of=4)
     pool: PositiveInt = 100_000
     reuse: PositiveFloat = 1

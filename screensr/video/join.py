@@ -3,6 +3,7 @@
 import heapq
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,9 @@ from screensr.files import atomic
 from screensr.video.companions import Companions, Span
 from screensr.video.reader import VideoReader
 from screensr.video.writer import container_for, open_output, tag_for_apple
+
+_SIGNATURE_TAG = "handler_name"
+"""Free text that every container keeps and no player shows."""
 
 _Timed = tuple[float, bool, "av.Packet[Any]"]
 
@@ -34,7 +38,12 @@ def check_joinable(source: Path, target: Path, encoder: str) -> None:
 
 
 def join(
-    segments: Sequence[tuple[Path, Fraction]], source: Path, span: Span, target: Path, scratch: Path
+    segments: Sequence[tuple[Path, Fraction]],
+    source: Path,
+    span: Span,
+    target: Path,
+    scratch: Path,
+    signature: str,
 ) -> None:
     """`segments` are files, each with the time in the output at which its own time zero falls."""
     container = container_for(target)
@@ -49,6 +58,7 @@ def join(
         with VideoReader(segments[0][0]) as first:
             stream = output.add_stream_from_template(first.stream, opaque=True)
         tag_for_apple(stream)
+        stream.metadata[_SIGNATURE_TAG] = signature
         companions = Companions(original.container, output, span)
         others = _other_packets(original, span) if companions else ()
         merged = heapq.merge(_video_packets(segments, stream), others, key=lambda timed: timed[0])
@@ -58,6 +68,12 @@ def join(
             else:
                 companions.take(packet)
         companions.finish()
+
+
+def read_signature(path: Path) -> str | None:
+    with suppress(ScreensrError), VideoReader(path) as reader:
+        return {k.lower(): tag for k, tag in reader.stream.metadata.items()}.get(_SIGNATURE_TAG)
+    return None
 
 
 def _video_packets(
