@@ -51,7 +51,7 @@ class Assistant:
             {"box": list(line.box), "text": line.text, "origin": "ocr"}
             for line in lines
             if line.confidence >= _SURE
-            and sum(map(str.isalnum, line.text)) > (0 if line.text.isdigit() else 1)
+            and sum(map(str.isalnum, line.text)) > 1  # Icons are read as single characters.
             and not any(overlaps(line.box, box) for box in taken)
         ]
 

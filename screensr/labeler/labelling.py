@@ -1,7 +1,9 @@
 """What the labelling page can ask of the server, and the same work without a page."""
 
 import logging
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -35,7 +37,7 @@ def _annotated_frames(store: Store, clips: Clips, clip: int) -> list[int]:
 
 
 def labelling_api(store: Store, clips: Clips, helper: Assistant) -> APIRouter:
-    api = APIRouter()
+    api, common = APIRouter(), Path(os.path.commonpath([path.parent for path in clips.paths]))
 
     def boxes_in(frame: Frame, regions: list[Region]) -> list[Box]:
         if not all(frame.box.holds(region.rectangle) for region in regions):
@@ -50,7 +52,7 @@ def labelling_api(store: Store, clips: Clips, helper: Assistant) -> APIRouter:
             return JSONResponse({"revision": revision})
         described = [
             {
-                "name": relative_name(path, store.path.parent),
+                "name": relative_name(path, common),
                 "still": is_image(path),
                 "regions": [r.model_dump(exclude_unset=True) for r in listed[path].regions]
                 if path in listed

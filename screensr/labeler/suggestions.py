@@ -31,7 +31,8 @@ class Survey:
         self._thumbnails: dict[int, np.ndarray] = {}
         self._merits: dict[int, float] = {}
         spacing = len(footage) / _CANDIDATES
-        places = (int((n + 0.5) * spacing) for n in range(_CANDIDATES))
+        jitter = np.random.default_rng(0).random(_CANDIDATES)  # Even steps can miss a rhythm.
+        places = ((np.arange(_CANDIDATES) + jitter) * spacing).astype(int).tolist()
         # In a long clip, the frames just after key frames are the ones that are cheap to reach.
         numbers = {
             key + 1 if 1 < place - key < spacing else place

@@ -14,8 +14,10 @@ CELL = 4
 
 Cells = NDArray[np.bool_]
 
-_NOISE = 2
+_NOISE = 3
 """Levels by which a pixel may differ from the one last accepted: a codec's flutter."""
+_SHADE = 1
+"""The same for a whole cell, where even a faint old shade would show as a ghost."""
 _HALO = 2
 """How far a pixel has a marked effect on the output."""
 _FLAT_RANGE = 1
@@ -96,9 +98,8 @@ class ChangeTracker:
             self._accepted = pixels.copy()
             return np.ones(self.grid[::-1], bool)
         difference = np.asarray(cv2.absdiff(pixels, self._accepted), np.uint8)
-        # A whole cell that is off by the noise limit is a new shade, and would show as a ghost.
         mean = np.asarray(cv2.resize(difference, self.grid, interpolation=cv2.INTER_AREA), np.uint8)
-        return _exceeds(_extreme(difference, cv2.MORPH_DILATE), _NOISE) | _exceeds(mean, _NOISE - 1)
+        return _exceeds(_extreme(difference, cv2.MORPH_DILATE), _NOISE) | _exceeds(mean, _SHADE)
 
 
 def _equal(first: Pixels, second: Pixels) -> bool:

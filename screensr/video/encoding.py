@@ -15,7 +15,7 @@ from screensr.frame import Frame
 from screensr.video.convert import from_av, to_av
 
 MAX_CRF = 51
-_DEFAULT_CRF = 17
+_DEFAULT_CRF = 18
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,12 @@ def delivery(
     preset = "ultrafast" if lossless and level < 2 else ("ultrafast", "veryfast", "medium")[level]
     tune = {"tune": "zerolatency"} if live else {}
     if codec == "h264":
-        quality = {"qp": "0"} if lossless else {"crf": str(_DEFAULT_CRF if crf is None else crf)}
         # Without force-cfr, a frame's quality would depend on how long it is shown.
         parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0"
-        if level < 2:  # An even quality, with no time spent on looking ahead or refining stills.
-            parameters += ":qcomp=1:mbtree=0:rc-lookahead=0:sync-lookahead=0:scenecut=0"
+        quality = {"crf": str(_DEFAULT_CRF if crf is None else crf)}
+        if level < 2 or lossless:  # One QP throughout, which spares the encoder's look-ahead.
+            parameters += ":scenecut=0:subme=1:partitions=i4x4,i8x8" if preset == "veryfast" else ":scenecut=0"
+            quality = {"qp": "0" if lossless else quality["crf"]}
         return Encoding("libx264", {"preset": preset, "x264-params": parameters, **quality, **tune})
     if codec == "h265":
         rate = "lossless=1" if lossless else f"crf={_DEFAULT_CRF if crf is None else crf}"

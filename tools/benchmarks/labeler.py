@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
@@ -53,9 +54,11 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     page = browser.new_page(viewport={"width": 1600, "height": 900})
 
     started = time.perf_counter()
-    with subprocess.Popen(
+    server = subprocess.Popen(
         [*SCREENSR, "label", "--no-browser"], stdout=subprocess.PIPE, text=True
-    ) as server:
+    )
+    with ExitStack() as cleanup:
+        cleanup.callback(server.terminate)
         page.goto(server.stdout.readline())
         page.wait_for_selector("#canvas[data-frame]")
         print(f"From the command to the first frame: {time.perf_counter() - started:.2f} s")
@@ -81,4 +84,3 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
             "Previous frame",
             [page.evaluate(UNTIL_SHOWN, [",", jumps[-1] + n]) for n in range(39, 14, -1)],
         )
-        server.terminate()

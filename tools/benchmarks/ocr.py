@@ -8,7 +8,9 @@ With CHARACTERS, such as 210000, it also gives the time and memory for a set of 
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -49,10 +51,6 @@ peers = {
     "rapidocr": RapidOCR(params={"Global.log_level": "critical"}),
 }
 for engine, read in peers.items():
-    theirs, each = (
-        seconds(lambda: list(map(read, crops))) / len(crops),
-        ours[engine].seconds / count,
-    )
-    print(
-        f"{engine}, {count} regions: {1000 * each:.1f} ms each, against {1000 * theirs:.0f} ms: {theirs / each:.1f}×"
-    )
+    theirs = 1000 * fmean(seconds(partial(read, crop)) for crop in crops)
+    each = 1000 * ours[engine].seconds / count
+    print(f"{engine}, {count} regions: {each:.1f} ms each, against {theirs:.0f} ms")

@@ -73,7 +73,7 @@ class ImplicitTransformer(nn.Module):
 
 class Itsrn(Network):
     scales = (2, 3, 4)
-    context = 6
+    context = 4
 
     def __init__(
         self, channels: int = 48, hidden: int = 64, blocks: int = 10, head_width: int = 48
