@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
-# The tests run side by side, where threads that spin would starve each other.
+# The networks here are tiny, and threads that spin stall on a busy machine.
 os.environ["OMP_NUM_THREADS"] = "1"
 
 from helpers import ffmpeg

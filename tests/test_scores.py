@@ -101,6 +101,8 @@ def test_refusals(cli):
     cli("score", "--cmos", -1, "--cer", 21.5, ok=False).refused("percentage")
     Path("v.csv").write_text("method,vote\na,-1\na,5\n")
     cli("score", "--votes", "v.csv", ok=False).refused("v.csv: line 3", "off the scale")
+    Path("v.csv").write_text("method,vote\na,-1\nTotal,-1\n")
+    cli("score", "--votes", "v.csv", ok=False).refused("line 3", "summary")
     Path("v.csv").write_text("method,vote\na,-1\nb,-2\n")
     methods = {"a": {"cer": 0.1, "per_qp": {"17": 0.1}}, "b": {"cer": 0.3, "per_qp": {"32": 0.3}}}
     Path("c.json").write_text(json.dumps({"methods": methods}))

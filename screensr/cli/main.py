@@ -1,6 +1,7 @@
 """The `screensr` command. Each command imports what it needs only when it runs."""
 
 import functools
+import io
 import logging
 import os
 import signal
@@ -70,6 +71,8 @@ def main() -> None:
     logger = logging.getLogger("screensr")
     logger.handlers, logger.propagate = [MessageHandler()], False
     logger.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Idle threads that spin make training several times slower on a machine with other work.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")

@@ -38,7 +38,7 @@ def detect_format(path: Path) -> str:
         return "ppocrlabel"
     if icdar.recognises(first) or (not lines and path.name.startswith("gt_")):
         return "icdar"
-    if not first.startswith(("{", "[")):
+    if not first.startswith(("{", "[")) and path.suffix.lower() != ".json":
         return "csv"
     data = read_json(path)
     if isinstance(data, list):
@@ -49,7 +49,7 @@ def detect_format(path: Path) -> str:
         ("anns", "coco"),
         ("images", "coco"),
     ):
-        if key in data:
+        if isinstance(data, dict) and key in data:
             return name
     raise ScreensrError(f"{path}: not an annotation format that screensr knows")
 

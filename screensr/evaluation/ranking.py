@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from screensr.errors import ScreensrError
 from screensr.evaluation.challenge import icme_score
-from screensr.evaluation.votes import Opinion
+from screensr.evaluation.votes import Opinion, method_key
 
 
 class Estimate(NamedTuple):
@@ -83,10 +83,10 @@ def leaderboard(
 
 def match_methods(opinions: Mapping[str, Opinion], methods: Sequence[str]) -> dict[str, Opinion]:
     """The opinions under the methods' own spelling."""
-    spellings = {name.casefold(): name for name in methods} | {name: name for name in methods}
+    spellings = {method_key(name): name for name in methods} | {name: name for name in methods}
     matched = {}
     for name, opinion in opinions.items():
-        if (method := spellings.get(name) or spellings.get(name.casefold())) is None:
+        if (method := spellings.get(name) or spellings.get(method_key(name))) is None:
             raise ScreensrError(f"{name}: has votes, but is not one of {', '.join(methods)}")
         matched[method] = opinion
     return matched

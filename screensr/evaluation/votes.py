@@ -10,9 +10,11 @@ from urllib.parse import unquote, urlsplit
 
 from screensr.data.tables import Row, read_table
 from screensr.errors import ScreensrError
+from screensr.text.cer import normalise
 
 _METHOD = ("method", "condition_name", "condition", "model", "system", "condition_num")
 _VOTE = ("vote", "rating", "score")
+_SUMMARIES = ("total", "grand total", "sum", "average", "mean")
 _Z95 = 1.96
 
 
@@ -45,11 +47,18 @@ def _on_scale(row: Row, *names: str) -> float:
     return value
 
 
+def method_key(name: str) -> str:
+    """Equal for the ways in which people type one name."""
+    return normalise(name).casefold().rstrip(".")
+
+
 def _method(row: Row) -> str:
     """The P.910 toolkit's results for each clip name only its URL, whose folder is the method."""
     address = urlsplit(row.text("file_url").strip().replace("\\", "/")).path
     if not (name := row.text(*_METHOD).strip() or unquote(PurePosixPath(address).parent.name)):
         raise ScreensrError(f"{row.place}: names no method, nor a file_url in a method's folder")
+    if method_key(name) in _SUMMARIES:
+        raise ScreensrError(f"{row.place}: {name} is a summary, not a method; remove the row")
     return name
 
 
@@ -80,6 +89,6 @@ def read_votes(paths: Sequence[Path]) -> dict[str, Opinion]:
         if not rows:
             raise ScreensrError(f"{path}: holds no votes")
         for row in rows:
-            name = spellings.setdefault(_method(row).casefold(), _method(row))
+            name = spellings.setdefault(method_key(_method(row)), _method(row))
             parts.setdefault(name, []).append(_opinion(row))
     return {name: _pooled(opinions) for name, opinions in parts.items()}

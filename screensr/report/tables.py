@@ -89,7 +89,7 @@ def cost_table(results: Results) -> Table:
         "Input": lambda f: f["cost"]["input"],
         "Parameters": lambda f: f"{f['cost']['parameters']:,}",
         "GFLOPs": _figure("cost", "gflops", decimals=1),
-        "Latency (s)": _figure("cost", "latency"),
+        "Latency (ms)": lambda f: _number(1000 * f["cost"]["latency"], 1),
     }
     return _table({name: f for name, f in results["methods"].items() if "cost" in f}, columns)
 

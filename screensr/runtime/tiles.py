@@ -5,7 +5,7 @@ import numpy as np
 from screensr.frame import Box
 from screensr.runtime.changes import CELL, Cells, bounds
 
-_CALL_PIXELS = 250
+_CALL_PIXELS = 100
 """What one more call to the network costs, in pixels' worth of work."""
 _LOOKAHEAD_PIXELS = 2500
 """Smaller rectangles are only cut where that pays at once."""

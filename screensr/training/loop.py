@@ -165,7 +165,7 @@ class Run:
                     progress.history.append(figures | validate(self.network, validation))
                     self._save()
                 report(progress)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, ScreensrError):
             self._save()
             raise
 

@@ -18,8 +18,8 @@ from screensr.video.encoding import round_trip
 _VARIANTS = 3
 _LARGEST_VIEW = Size(1920, 1200)
 _EDGE_CONTRAST = 10
-_EDGES_PER_PATCH = 200
-_MOST_PATCHES = 200
+_PIXELS_PER_EDGE = 8
+_MOST_PIXELS = 320_000
 _FLAT_WEIGHT = 0.004
 
 
@@ -117,7 +117,7 @@ def _cut(smalls: list[Frame], sharp: Frame, data: Data, random: Random) -> Patch
         raise ScreensrError(f"a degraded clip of {small.size} does not fit its {sharp.size} source")
     edges = _interest(small, data)
     # The same page has fewer edge pixels at a larger scale, but deserves as many patches.
-    count = min(int(edges.sum() * (scale / 3) ** 2) // _EDGES_PER_PATCH + 1, _MOST_PATCHES)
+    count = data.patches_in(min(edges.sum() * (scale / 3) ** 2 * _PIXELS_PER_EDGE, _MOST_PIXELS))
     totals = np.cumsum(edges + _FLAT_WEIGHT)
     generator = np.random.default_rng(random.getrandbits(63))
     centres = np.stack(

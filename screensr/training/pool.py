@@ -15,7 +15,7 @@ from screensr.training.recipe import Data
 from screensr.training.sources import Original, rendered_shot
 
 _SHOTS_PER_CORE = 8
-_FIRST_FILL = 20_000
+_FIRST_PIXELS = 32e6
 _MOVING_FRAMES = 3
 
 
@@ -91,7 +91,8 @@ class Pool:
 
     def start(self, seen: int) -> None:
         """Fill as far as an unbroken run would have by the time that it had used `seen` patches."""
-        self._owed = min(self._data.pool, _FIRST_FILL + seen / self._data.reuse)
+        first = self._data.patches_in(_FIRST_PIXELS)
+        self._owed = min(self._data.pool, first + seen / self._data.reuse)
         self.fill(self._owed)
 
     def _choose(self) -> Original | None:

@@ -55,6 +55,10 @@ class Data(_Section):
     augment: list[Augmentation] = []
     degradations: list[Mixture] = Field(default=[Mixture()], min_length=1)
 
+    def patches_in(self, pixels: float) -> int:
+        """How many patches have about this many input pixels in all."""
+        return int(pixels / self.patch**2) + 1
+
 
 class Recipe(_Section):
     architecture: str = "itsrn"

@@ -13,7 +13,8 @@ from screensr.training.recipe import Data, Mixture, Recipe
 from screensr.training.sources import Original
 
 _BATCH = 16
-_PATCHES = 576
+_PIXELS = 15e6
+"""Made, of which a sixteenth is used, so that the patches come from many pictures."""
 
 
 def validation_batches(
@@ -25,7 +26,7 @@ def validation_batches(
         inverted=0,
         moving=0,
         patch=recipe.data.patch,
-        pool=min(recipe.data.pool, 16 * _PATCHES),
+        pool=min(recipe.data.pool, recipe.data.patches_in(_PIXELS)),
         reuse=1e9,
         degradations=[Mixture(scale=recipe.data.degradations[0].scale)],
     )

@@ -50,7 +50,11 @@ def delivery(
         parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0"
         quality = {"crf": str(_DEFAULT_CRF if crf is None else crf)}
         if level < 2 or lossless:  # One QP throughout, which spares the encoder's look-ahead.
-            parameters += ":scenecut=0:subme=1:partitions=i4x4,i8x8" if preset == "veryfast" else ":scenecut=0"
+            parameters += (
+                ":scenecut=0:subme=1:partitions=i4x4,i8x8"
+                if preset == "veryfast"
+                else ":scenecut=0"
+            )
             quality = {"qp": "0" if lossless else quality["crf"]}
         return Encoding("libx264", {"preset": preset, "x264-params": parameters, **quality, **tune})
     if codec == "h265":

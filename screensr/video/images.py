@@ -12,7 +12,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
 from screensr.frame import Pixels, Size
-from screensr.video.limits import check_file, check_size
+from screensr.video.limits import LIMIT, check_file, check_size
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP")
 
@@ -35,13 +35,15 @@ def read_image(path: Path) -> Screenshot:
     """Upright and in 8 bits."""
     check_file(path)
     with (
-        blame(path, ValueError, SyntaxError, Image.DecompressionBombError),
+        blame(path, ValueError, SyntaxError),
         warnings.catch_warnings(action="ignore"),
     ):
         try:
             file = Image.open(path, formats=_FORMATS)
         except UnidentifiedImageError:
             raise ScreensrError(f"{path}: not a PNG, JPEG, WebP or BMP picture") from None
+        except Image.DecompressionBombError:
+            raise ScreensrError(f"{path}: the picture is too large; {LIMIT}") from None
         with file:
             check_size(path, Size(*file.size))
             if getattr(file, "is_animated", False) and file.format != "MPO":

@@ -8,6 +8,7 @@ from screensr.frame import Size
 MAX_SIDE = 16_000
 MAX_PIXELS = 8192 * 4352
 MAX_STREAMS = 64
+LIMIT = f"the limit is {MAX_PIXELS / 1e6:.1f} megapixels (8K) and {MAX_SIDE} pixels a side"
 
 
 def check_file(path: Path) -> None:
@@ -20,7 +21,4 @@ def check_file(path: Path) -> None:
 
 def check_size(subject: object, size: Size, what: str = "the picture") -> None:
     if max(size) > MAX_SIDE or size.width * size.height > MAX_PIXELS:
-        raise ScreensrError(
-            f"{subject}: {what} is too large at {size}; "
-            f"the limit is {MAX_PIXELS / 1e6:.1f} megapixels (8K) and {MAX_SIDE} pixels a side"
-        )
+        raise ScreensrError(f"{subject}: {what} is too large at {size}; {LIMIT}")

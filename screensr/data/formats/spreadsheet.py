@@ -14,8 +14,8 @@ _EDGES = ("left", "top", "right", "bottom")
 
 def read(path: Path) -> Iterator[Picture]:
     for row in read_table(path, [[name] for name in ("video", "frame", *_EDGES, "text")]):
-        if not (video := row.text("video").strip()):
-            raise ScreensrError(f"{row.place}: names no video")
+        if not Path(video := row.text("video").strip()).suffix:
+            raise ScreensrError(f"{row.place}: {video!r} is not a video's file name")
         size = Size(row.whole("width"), row.whole("height")) if row.text("width") else None
         picture = Picture(video, size, frame=0)
         if row.text("frame", "text", *_EDGES):  # A clip with no regions has a row of its own.
