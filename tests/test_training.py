@@ -80,7 +80,11 @@ def test_the_contract(cli, bench, name):
     assert whole.shape == (5, 22 * scale, 34 * scale)
     assert np.array_equal(whole[:3], start)
 
-    if not network.card(scale).is_local:  # Tracking must give what computing every frame would.
+    if network.card(scale).is_local:
+        cli("export", "run/model.safetensors", "--scale", scale, "--float", "-o", "m.onnx")
+        cli("upscale", "start.mp4", "--model", "m.onnx", *options[2:], "-o", "exported.mp4")
+        assert psnr(pictures("exported.mp4"), start) > 55
+    else:  # Tracking must give what computing every frame would.
         first = with_full_chroma(screen(size=(240, 120))[1])
         second = first.with_planes([np.where(np.eye(40, 80), 0, first.y), first.u, first.v])
         frames, upscaler = [first, second, second], Upscaler("run/model.safetensors", scale=scale)

@@ -1,4 +1,4 @@
-"""Render the bundled demo clip, and write the annotation schema and the benchmark's annotations."""
+"""Write the demo clip, the README's picture, the JSON Schema and the benchmark's annotations."""
 
 import json
 import shutil
@@ -7,15 +7,23 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
+from screensr import Upscaler
 from screensr.cli.demo import SAMPLE
 from screensr.data.annotations import Annotations, save_annotations
 from screensr.data.degradation import degrade_to_files
 from screensr.data.protocols import PROTOCOLS
 from screensr.data.synth.clips import render_clip
 from screensr.data.synth.desktop import Desktop
+from screensr.frame import Box
+from screensr.video.convert import crop, to_rgb
+from screensr.video.images import Screenshot, write_image
 from screensr.video.index import Footage
 
-ANNOTATIONS = Path(__file__).parents[1] / "annotations"
+ROOT = Path(__file__).parents[1]
+ANNOTATIONS = ROOT / "annotations"
+SHOWN = Box(380, 30, 940, 390)
 DEMO_SEED, DEMO_FRAMES = 0, 90
 
 with tempfile.TemporaryDirectory() as folder:
@@ -26,7 +34,13 @@ with tempfile.TemporaryDirectory() as folder:
     with Footage(truth) as footage:
         degrade_to_files(footage, {SAMPLE / "demo_qp22.mp4": PROTOCOLS["icme-3"].degradation(22)})
 
-    ANNOTATIONS.mkdir(exist_ok=True)
+    with Footage(SAMPLE / "demo_qp22.mp4") as footage:
+        small = footage.frame(DEMO_FRAMES - 1)
+    halves = [to_rgb(crop(Upscaler(model).push(small), SHOWN)) for model in ("lanczos", "fast")]
+    gap = np.full((SHOWN.size.height, 12, 3), 128, np.uint8)
+    picture = Screenshot(np.hstack([halves[0], gap, halves[1]]))
+    write_image(ROOT / "docs" / "images" / "before-after.png", picture)
+
     schema = json.dumps(Annotations.model_json_schema(), indent=1)
     (ANNOTATIONS / "schema.json").write_text(schema + "\n")
     subprocess.run([sys.executable, "-m", "screensr", "synth", "-o", folder], check=True)

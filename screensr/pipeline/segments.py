@@ -22,6 +22,8 @@ from screensr.video.reader import VideoReader
 from screensr.video.writer import Track, write_video
 
 SEGMENT_SECONDS = 15
+_FINEST_CLOCK = 1_000_000
+"""MP4 stores how long a frame stays in 31 bits, and a still screen stays for minutes."""
 _PIXELS_QUEUED = 12 * 1920 * 1080
 
 
@@ -64,7 +66,7 @@ def make_plan(source: Path, target: Path, options: Options) -> Plan:
         like = options.view(source, next(reader.frames()))
     size = options.output_size(source, like.size)
     index = build_index(source)
-    clock = index.time_base.denominator
+    clock = min(index.time_base.denominator, _FINEST_CLOCK)
 
     def moment(seconds: float) -> Fraction:
         return Fraction(

@@ -40,7 +40,7 @@ clip, rate = Path(sys.argv[1]).absolute(), (sys.argv[2:] or ["30"])[0]
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     pause = f"-vf trim=end=2,fps={rate},tpad=stop_mode=clone:stop_duration=58"
-    ffmpeg("-f lavfi -i sine=d=60:r=16000 -i", clip, *f"{pause} -preset veryfast 1.mp4".split())
+    ffmpeg("-f lavfi -i sine=d=60:r=48000 -i", clip, *f"{pause} -preset veryfast 1.mp4".split())
     ffmpeg("-stream_loop 59 -i 1.mp4 -c copy 60.mp4")
     ffmpeg("-stream_loop 9 -i 1.mp4 -c copy 10.mp4")
     for minutes in (1, 60):

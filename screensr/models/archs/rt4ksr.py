@@ -12,7 +12,7 @@ from screensr.models.network import AtScale, Network
 
 class ChannelNorm(nn.LayerNorm):
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input.movedim(1, -1)).movedim(-1, 1)
+        return super().forward(input.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
 
 
 class WideConv(nn.Module):
