@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
@@ -42,8 +42,8 @@ def save_checkpoint(path: Path, network: Network, description: Description) -> N
         **asdict(description),
     }
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
-    with atomic(path) as draft, blame(path, SafetensorError):
-        save_file(tensors, draft, {METADATA_KEY: json.dumps(metadata)})
+    with atomic(path) as draft:
+        draft.write_bytes(save(tensors, {METADATA_KEY: json.dumps(metadata)}))
 
 
 def load_checkpoint(path: Path) -> tuple[Network, Description]:

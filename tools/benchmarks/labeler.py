@@ -38,7 +38,8 @@ COUNT_PAINTS = """() => {
 
 
 def show(name: str, milliseconds: list[float]) -> None:
-    print(f"{name}: median {median(milliseconds):.0f} ms, worst {max(milliseconds):.0f} ms")
+    *_, second, worst = sorted(milliseconds)
+    print(f"{name}: median {median(milliseconds):.0f} ms, worst {second:.0f} and {worst:.0f} ms")
 
 
 clip = Path(sys.argv[1]).absolute()
