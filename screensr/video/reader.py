@@ -46,7 +46,7 @@ Source = Path | str
 class _StandardInput:
     def read(self, size: int) -> bytes:
         """Whatever has arrived, without waiting for all of `size`."""
-        return bytes(sys.stdin.buffer.read1(size))  # type: ignore[attr-defined]
+        return bytes(sys.stdin.buffer.read1(size))  # type: ignore[union-attr]
 
 
 def open_input(source: Source) -> InputContainer:
@@ -61,7 +61,7 @@ def open_input(source: Source) -> InputContainer:
         check_file(source)
         file, options["protocol_whitelist"] = f"file:{source}", "file"
     elif source == "-":
-        file, start = _StandardInput(), sys.stdin.buffer.peek(1)  # type: ignore[attr-defined]
+        file, start = _StandardInput(), sys.stdin.buffer.peek(1)  # type: ignore[union-attr]
         name = next(
             (name for mark, name in _SELF_DESCRIBING.items() if start.startswith(mark)), None
         )
