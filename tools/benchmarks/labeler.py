@@ -20,6 +20,7 @@ from playwright.sync_api import sync_playwright
 from timing import SCREENSR, ffmpeg
 
 UNTIL_SHOWN = """async ([action, frame]) => {
+    await new Promise((resolve) => setTimeout(resolve, 150)); // A quick person's pace.
     const started = performance.now();
     const canvas = document.getElementById("canvas"), field = document.getElementById("frame");
     if (action === "jump") {
