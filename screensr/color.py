@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-RGB_MATRIX = 0
+_RGB_MATRIX = 0
 UNSPECIFIED = 2
 _BT601_MATRIX = 6
 
@@ -17,7 +17,7 @@ class Color(NamedTuple):
     def resolved(self, width: int, height: int) -> "Color":
         """Fill in missing tags as players do, since their guess changes with the size."""
         guess = BT709.matrix if width >= 1280 or height > 576 else _BT601_MATRIX
-        unset = (0, UNSPECIFIED)
+        unset = (_RGB_MATRIX, UNSPECIFIED)
         return Color(
             guess if self.matrix in unset else self.matrix,
             BT709.primaries if self.primaries in unset else self.primaries,

@@ -44,6 +44,11 @@ class Box(NamedTuple):
         return cls(left, top, left + size.width, top + size.height)
 
     @classmethod
+    def of(cls, plane: Pixels) -> "Box":
+        """The whole of a picture."""
+        return cls(0, 0, plane.shape[1], plane.shape[0])
+
+    @classmethod
     def around(cls, points: Iterable[Iterable[float]]) -> "Box":
         """The smallest box that holds a polygon."""
         xs, ys = zip(*points, strict=True)
@@ -108,7 +113,7 @@ class Frame:
 
     @property
     def box(self) -> Box:
-        return Box.at(0, 0, self.size)
+        return Box.of(self.y)
 
     @property
     def subsampled(self) -> bool:

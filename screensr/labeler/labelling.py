@@ -47,9 +47,10 @@ def labelling_api(store: Store, clips: Clips, helper: Assistant) -> APIRouter:
     @api.get("/state")
     def state(known: str | None = None) -> Response:
         """Only the revision, if it is the one `known`."""
-        revision, listed = store.read()[1], store.clips()
+        revision = store.read()[1]
         if revision == known:
             return JSONResponse({"revision": revision})
+        listed = store.clips()
         described = [
             {
                 "name": relative_name(path, common),

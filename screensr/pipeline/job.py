@@ -145,9 +145,11 @@ def upscale_file(
         check_target(target, overwrite, [source])
         join(parts, source, plan.span, target, folder, signature(record))
     if damaged:
-        log.warning(
-            f"{source}: cut off or damaged; every frame that could be read is in the result"
-        )
+        warn_of_damage(source)
+
+
+def warn_of_damage(source: object) -> None:
+    log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")
 
 
 def _upscale_image(source: Path, target: Path, options: Options) -> None:

@@ -1,7 +1,6 @@
 """Enlarging a stream as it arrives: each frame leaves before the next is needed."""
 
 import itertools
-import logging
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -17,7 +16,7 @@ from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
 from screensr.frame import Frame
 from screensr.pipeline.frames import enlarge
-from screensr.pipeline.job import Progress
+from screensr.pipeline.job import Progress, warn_of_damage
 from screensr.pipeline.options import Options
 from screensr.video.clock import TICK
 from screensr.video.companions import Companions, Span
@@ -26,8 +25,6 @@ from screensr.video.reader import Source, VideoReader
 from screensr.video.writer import Track, VideoEncoder, container_for, open_output
 
 _AT_ONCE = {"flush_packets": "1", "max_interleave_delta": "1"}
-
-log = logging.getLogger(__name__)
 
 
 def upscale_stream(
@@ -85,6 +82,4 @@ def upscale_stream(
     if isinstance(fault, ScreensrError):
         raise ScreensrError(f"{fault}; the frames before that were written") from fault
     if reader.damaged:
-        log.warning(
-            f"{source}: cut off or damaged; every frame that could be read is in the result"
-        )
+        warn_of_damage(source)

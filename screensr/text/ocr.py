@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from screensr.frame import Box, Pixels, Size
+from screensr.frame import Box, Pixels
 
 _MARGIN = 2
 _SHORTEST_LINE = 6
@@ -29,7 +29,7 @@ class Ocr(Protocol):
 
 def cut_out(page: Pixels, box: Box) -> Pixels:
     """With a little of its surroundings, since boxes are often drawn tight."""
-    return page[(box.grown(_MARGIN) & Box.at(0, 0, Size(*page.shape[::-1]))).slices].copy()
+    return page[(box.grown(_MARGIN) & Box.of(page)).slices].copy()
 
 
 def dark_on_light(line: Pixels) -> Pixels:
@@ -62,10 +62,16 @@ def line_cuts(region: Pixels, expected: int = 1) -> list[int]:
     return _even_cuts(ink, expected) if expected > 1 else _plain_cuts(ink)
 
 
+def true_runs(flags: np.ndarray) -> list[tuple[int, int]]:
+    """The start and the exclusive end of each stretch of set flags."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def _bands(ink: np.ndarray) -> list[tuple[int, int]]:
     """Stretches of rows with writing, less dots, underlines and slivers of neighbouring lines."""
     inked = ink > ink.min() + 0.06 * np.ptp(ink)
-    bands = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2).tolist()
+    bands = true_runs(inked)
     tallest = max((bottom - top for top, bottom in bands), default=0)
     return [(a, b) for a, b in bands if b - a >= max(_SHORTEST_LINE, 0.45 * tallest)]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from screensr.frame import Box, Pixels, Size
-from screensr.text.ocr import Ocr, cut_out, read_regions, reading_order
+from screensr.frame import Box, Pixels
+from screensr.text.ocr import Ocr, cut_out, read_regions, reading_order, true_runs
 
 _CHANGE = 24
 """Levels by which a pixel must differ for the text there to be in doubt."""
@@ -41,7 +41,7 @@ class ScreenReader:
             changed = np.ones(page.shape, bool)
         else:
             changed = np.asarray(cv2.absdiff(page, self._page)) > _CHANGE
-        whole, rows = Box.at(0, 0, Size(*page.shape[::-1])), np.asarray(changed.any(1))
+        whole, rows = Box.of(page), np.asarray(changed.any(1))
         kept, dropped = [], []
         for line in self.lines:
             # Typing lengthens a line without touching its old box.
@@ -75,5 +75,4 @@ class ScreenReader:
 def _bands(rows: np.ndarray, whole: Box) -> list[Box]:
     """Strips of the full width, so that no line is cut short."""
     near = np.convolve(rows, np.ones(2 * _MARGIN + 1))[_MARGIN:-_MARGIN] > 0
-    edges = np.flatnonzero(np.diff(near, prepend=False, append=False)).reshape(-1, 2).tolist()
-    return [whole._replace(top=top, bottom=bottom) for top, bottom in edges]
+    return [whole._replace(top=top, bottom=bottom) for top, bottom in true_runs(near)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from screensr.errors import ScreensrError, blame, require
-from screensr.frame import Box, Pixels, Size
+from screensr.frame import Box, Pixels
 from screensr.machine import has_cuda
 from screensr.text.ocr import Reading, dark_on_light
 
@@ -52,7 +52,7 @@ class EasyOcr:
 
     def detect(self, page: Pixels) -> list[Box]:
         [level], _ = self._detector.detect(page, min_size=6, slope_ths=1)
-        whole = Box.at(0, 0, Size(*page.shape[::-1]))
+        whole = Box.of(page)
         return [
             Box(*map(int, (left, top, right, bottom))) & whole for left, right, top, bottom in level
         ]

@@ -82,7 +82,7 @@ class RapidOcr:
         return Reading(text, float(chances[kept, best[kept]].mean()) if text else 0.0)
 
     def detect(self, page: Pixels) -> list[Box]:
-        whole = Box.at(0, 0, Size(*page.shape[::-1]))
+        whole = Box.of(page)
         chances = np.zeros(page.shape, np.float32)
         rows = max(4 * _DETECTION_OVERLAP, _DETECTION_PIXELS // whole.right)
         for top in range(0, whole.bottom, rows):  # In bands, to bound the memory.
