@@ -8,11 +8,16 @@ from screensr.errors import ScreensrError
 if TYPE_CHECKING:
     from screensr.pipeline.job import upscale_video
     from screensr.runtime.upscaler import Upscaler
+    from screensr.text.correction.settings import TextCorrection
 
-__all__ = ["ScreensrError", "Upscaler", "upscale_video"]
+__all__ = ["ScreensrError", "TextCorrection", "Upscaler", "upscale_video"]
 
 # Imported on first use, so that the command line starts without NumPy, PyAV or ONNX Runtime.
-_HOMES = {"Upscaler": "screensr.runtime.upscaler", "upscale_video": "screensr.pipeline.job"}
+_HOMES = {
+    "TextCorrection": "screensr.text.correction.settings",
+    "Upscaler": "screensr.runtime.upscaler",
+    "upscale_video": "screensr.pipeline.job",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -10,3 +10,5 @@ EngineName = Literal["rapidocr", "tesseract", "easyocr"]
 FormatName = Literal["screensr", "labelme", "icdar", "ppocrlabel", "coco", "labelstudio", "csv"]
 AppName = Literal["prose", "code", "terminal", "spreadsheet", "menus", "map", "photos"]
 PipeFormat = Literal["nut", "mpegts", "matroska"]
+
+LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

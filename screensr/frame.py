@@ -44,7 +44,7 @@ class Box(NamedTuple):
         return cls(left, top, left + size.width, top + size.height)
 
     @classmethod
-    def of(cls, plane: Pixels) -> "Box":
+    def of(cls, plane: NDArray[np.generic]) -> "Box":
         """The whole of a picture."""
         return cls(0, 0, plane.shape[1], plane.shape[0])
 
@@ -79,6 +79,11 @@ class Box(NamedTuple):
     def scaled(self, factor: float) -> "Box":
         return Box(*(round(edge * factor) for edge in self))
 
+    def stretched(self, before: Size, after: Size) -> "Box":
+        """The same part of a picture that is scaled from one size to another."""
+        across, down = after.width / before.width, after.height / before.height
+        return Box(*(round(e * f) for e, f in zip(self, (across, down) * 2, strict=True)))
+
     def __and__(self, other: "Box") -> "Box":
         """The overlap, whose area is 0 if there is none."""
         return Box(
@@ -92,6 +97,15 @@ class Box(NamedTuple):
         return self & other == other
 
 
+class Correction(NamedTuple):
+    """A word that was read as `before` and mended, with the scores that decided it."""
+
+    box: Box
+    before: str
+    after: str
+    scores: dict[str, float]
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """An upright, 8-bit, limited-range picture, 4:2:0 or 4:4:4. Its planes are never written to."""
@@ -102,6 +116,8 @@ class Frame:
     color: Color = BT709
     time: Fraction = Fraction(0)
     duration: Fraction = Fraction(1, 30)
+    corrections: tuple[Correction, ...] = ()
+    """The words that are redrawn in it."""
 
     @property
     def planes(self) -> tuple[Pixels, Pixels, Pixels]:

@@ -39,11 +39,12 @@ class Result(NamedTuple):
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
 
 
 @pytest.fixture
 def cli(capfd, monkeypatch):
-    """Runs the command line in this process. Expects success unless `ok` is False."""
+    """Runs the command line in this process. Expects success unless `ok` is False or None."""
 
     def run(*arguments, ok=True):
         capfd.readouterr()
@@ -51,7 +52,7 @@ def cli(capfd, monkeypatch):
         with pytest.raises(SystemExit) as stopped:
             main()
         result = Result(stopped.value.code or 0, *capfd.readouterr())
-        assert (result.status == 0) == ok, result
+        assert ok is None or (result.status == 0) == ok, result
         return result
 
     return run

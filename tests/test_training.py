@@ -19,7 +19,7 @@ from safetensors import safe_open
 from screensr import Upscaler
 from screensr.models.archs import ARCHITECTURES
 from screensr.models.checkpoint import Description, load_checkpoint
-from screensr.models.network import split_planes
+from screensr.models.network import Network, split_planes
 from screensr.training.loop import Run
 from screensr.training.recipe import RECIPES, load_recipe
 from screensr.training.soap import Soap
@@ -46,7 +46,7 @@ def test_listed_sizes_are_true_and_near_the_published_ones(name):
         with torch.device("meta"):
             return sum(p.numel() for p in Description(name, options).build().parameters())
 
-    assert count() == ARCHITECTURES[name].parameters
+    assert count(**load_recipe(name).options) == ARCHITECTURES[name].parameters
     for scale, published in zip((4, 2), PUBLISHED.get(name, ()), strict=False):
         assert count(scale=scale) == pytest.approx(published, rel=0.1)
 
@@ -54,17 +54,21 @@ def test_listed_sizes_are_true_and_near_the_published_ones(name):
 @pytest.mark.parametrize("name", [path.stem for path in sorted(RECIPES.glob("*.toml"))])
 def test_the_contract(cli, bench, name):
     """By its own recipe, shrunk, each method trains, saves, loads, upscales and is causal."""
-    recipe = load_recipe(name)
+    recipe, sources = load_recipe(name), sorted(bench.glob("*.mp4"))
     smaller = {"channels": 8} | ({} if name == "athena" else {"blocks": 1})
-    data = recipe.data.model_copy(update={"pool": 30, "patch": 16, "rendered": 0})
-    changes = {"steps": 6, "batch": 2, "data": data, "options": recipe.options | smaller}
-    sources = sorted(bench.glob("*.mp4"))
-    run = Run(recipe.model_copy(update=changes), Path("run"), sources[:1], sources[1:])
+    data = recipe.data.model_copy(update={"pool": 30, "patch": 16})
+    if recipe.architecture in ARCHITECTURES:
+        data = data.model_copy(update={"rendered": 0})
+    options = recipe.options | (smaller if recipe.architecture in ARCHITECTURES else {})
+    changes = {"steps": 6, "batch": 2, "data": data, "options": options}
+    run = Run(recipe.model_copy(update=changes), Path("run"), sources, sources[:1])
     before = [parameter.clone() for parameter in run.network.parameters()]
     run.train()
-    network, _ = load_checkpoint(Path("run/model.safetensors"))
+    network, _ = load_checkpoint(Path("run/model.safetensors"), torch.nn.Module)
     assert not any(map(torch.equal, before[-1:], list(network.parameters())[-1:]))
     assert all(map(torch.equal, network.parameters(), run.network.parameters()))
+    if recipe.init or not isinstance(network, Network):
+        return
 
     scale, sample = network.scales[-1], torch.rand(1, 3 * network.frames, 18, 22)
     plain, folded = split_planes(network(sample, scale)), network.fold(scale)(sample)
@@ -97,7 +101,8 @@ def test_the_contract(cli, bench, name):
 def test_models_says_which_are_trained(cli):
     models = {model["name"]: model for model in cli("models", "--json").json["models"]}
     assert (models["fast"]["trained"], models["ffcir"]["trained"]) == (True, False)
-    assert models["fast"]["parameters"] == models["itsrn"]["parameters"]
+    assert models["itsrn"]["parameters"] == 22_619_266
+    assert models["collabora"]["parameters"] == models["best"]["parameters"]
 
 
 def test_soap_solves_an_ill_conditioned_problem_that_stalls_adam():
@@ -193,7 +198,9 @@ def test_two_processes_share_a_run(bench):
     ]
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
     subprocess.run([sys.executable, "-m", *launch.split(), *train], check=True, env=environment)
-    assert load_checkpoint(Path("runs/tiny/model.safetensors"))[1].training["patches"] == 6 * 4 * 2
+    assert (
+        load_checkpoint(Path("runs/tiny/model.safetensors"), Network)[1].training["patches"] == 48
+    )
 
 
 @pytest.mark.parametrize(
@@ -205,6 +212,9 @@ def test_two_processes_share_a_run(bench):
         ("losses = { x = 1 }", "unknown loss"),
         ("options = { depth = 1 }", "depth"),
         ("architecture = 'athena'", "scale that its model lacks"),
+        ("extends = 'x'", "extends"),
+        ("teacher = 'best'", "teacher loss"),
+        ("init = 'fast'\ngrow = { blocks = 2 }", "more blocks"),
         ("[", "r.toml"),
     ],
 )

@@ -3,11 +3,15 @@
 import math
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from screensr.choices import Device, EngineName, ProtocolName
+from screensr.choices import LANGUAGE_MODEL, Device, EngineName, ProtocolName
+from screensr.errors import ScreensrError
+
+if TYPE_CHECKING:
+    from screensr.text.correction.settings import TextCorrection
 
 ModelOption = Annotated[
     str,
@@ -52,6 +56,29 @@ ReferencesOption = Annotated[
 ]
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")]
 NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
+CorrectOption = Annotated[
+    bool, typer.Option("--correct-text", help="Mend misread words with a language model.")
+]
+LanguageModelOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|DIR", help=f"For --correct-text. [default: {LANGUAGE_MODEL}]"),
+]
+WordsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="For --correct-text: names and jargon.")
+]
+
+
+def parse_correction(
+    wanted: bool, language_model: str | None, words: Path | None, model: str = ""
+) -> "TextCorrection | None":
+    from screensr.runtime.catalog import CHAIN
+    from screensr.text.correction.settings import TextCorrection, read_words
+
+    if wanted or model == CHAIN:
+        return TextCorrection(language_model or LANGUAGE_MODEL, read_words(words) if words else ())
+    if language_model or words:
+        raise ScreensrError("--language-model and --words need --correct-text")
+    return None
 
 
 def parse_size(text: str) -> tuple[int, int]:

@@ -4,14 +4,18 @@ from typing import Annotated
 from typer import Option
 
 from screensr.cli.arguments import (
+    CorrectOption,
     DeviceOption,
     EngineOption,
     FoldersArgument,
     JsonOption,
+    LanguageModelOption,
     LanguageOption,
     ModelsOption,
     QpOption,
     RayOption,
+    WordsOption,
+    parse_correction,
 )
 from screensr.cli.console import print_json, print_table, progress_bar, say
 
@@ -23,6 +27,9 @@ def cer(
     qps: QpOption = None,
     engine: EngineOption = "rapidocr",
     language: LanguageOption = None,
+    correct_text: CorrectOption = False,
+    language_model: LanguageModelOption = None,
+    words: WordsOption = None,
     device: DeviceOption = "auto",
     ray: RayOption = None,
     as_json: JsonOption = False,
@@ -32,6 +39,7 @@ def cer(
     \b
     screensr cer --annotations ann.json
     screensr cer --annotations ann.json ours/ theirs/ --engine tesseract --json
+    screensr cer --annotations ann.json --model fast --correct-text
     """
     from screensr.data.protocols import PROTOCOLS
     from screensr.evaluation.measure import Settings, measure
@@ -40,7 +48,9 @@ def cer(
     from screensr.pipeline.workers import Workers
     from screensr.report.tables import cer_table
 
-    settings = Settings(PROTOCOLS["icme-3"].with_qps(qps), engine, language, device)
+    correction = parse_correction(correct_text, language_model, words)
+    protocol = PROTOCOLS["icme-3"].with_qps(qps)
+    settings = Settings(protocol, engine, language, device, correction=correction)
     cases = annotated_cases(annotations)
     add_methods(cases, folders or [], models or [], settings.protocol, qps)
     with progress_bar("Reading clips") as progress:

@@ -14,9 +14,12 @@ def compare(
     frames: Annotated[
         list[int] | None, Option("--frame", min=0, help="Repeatable. [default: four, spread out]")
     ] = None,
+    model: Annotated[
+        str, Option(metavar="NAME|FILE", help="The model whose doubt is shown; lanczos has none.")
+    ] = "fast",
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Write one self-contained page with a slider and a magnifier.
+    """Write one self-contained page with a slider, a magnifier, doubt and corrected words.
 
     \b
     screensr compare talk.mp4 talk_upscaled.mp4 -o talk.html
@@ -25,5 +28,5 @@ def compare(
     from screensr.report.comparison import write_comparison
 
     check_target(output, overwrite, [first, second])
-    write_comparison(first, second, output, frames or ())
+    write_comparison(first, second, output, frames or (), model)
     print(printable(str(output)))

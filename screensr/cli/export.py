@@ -26,7 +26,8 @@ def export(
     are uint8 4:2:0: `luma` (N, 1, sH, sW) and `chroma` (N, 2, sH/2, sW/2).
     """
     from screensr.files import atomic, check_target
-    from screensr.runtime.catalog import SHIPPED, WEIGHTS, model_file, onnx_name
+    from screensr.models.weights import WEIGHTS
+    from screensr.runtime.catalog import SHIPPED, model_file, onnx_name
 
     source = model_file(model)
     target = output or Path(onnx_name(source.stem, scale))

@@ -61,12 +61,19 @@ def train(
             nonlocal shown
             bar(100 * progress.done, 100, f"step {progress.step}")
             for figures in progress.history[shown:]:
-                say(
-                    "step {step}, {minutes:.1f} min: luma {luma_gain:+.2f} dB, "
-                    "chroma {chroma_gain:+.2f} dB over bicubic".format_map(figures)
-                )
+                say(_describe(figures))
             shown = len(progress.history)
 
         run.train(minutes or math.inf, math.inf if pause_after is None else pause_after, report)
     for path in run.export():
         print(printable(str(path)))
+
+
+def _describe(figures: dict[str, float]) -> str:
+    words = {
+        "luma_gain": "luma {:+.2f} dB",
+        "chroma_gain": "chroma {:+.2f} dB over bicubic",
+        "loss": "loss {:.3f}",
+    }
+    scores = ", ".join(words[name].format(figures[name]) for name in words if name in figures)
+    return f"step {figures['step']}, {figures['minutes']:.1f} min: {scores}"

@@ -1,16 +1,24 @@
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from screensr.cli.arguments import (
+    CorrectOption,
     DeviceOption,
     EngineOption,
     JsonOption,
+    LanguageModelOption,
     LanguageOption,
     ModelOption,
+    WordsOption,
+    parse_correction,
 )
-from screensr.cli.console import print_json, printable, progress_bar
+from screensr.cli.console import print_json, printable, progress_bar, say
+
+if TYPE_CHECKING:
+    from screensr.pipeline.transcript import Passage
 
 
 def transcribe(
@@ -23,6 +31,12 @@ def transcribe(
     scale: Annotated[float | None, Option(help="From 1 to 8. [default: 3, up to 4K]")] = None,
     engine: EngineOption = "rapidocr",
     language: LanguageOption = None,
+    correct_text: CorrectOption = False,
+    language_model: LanguageModelOption = None,
+    words: WordsOption = None,
+    show_doubt: Annotated[
+        bool, Option("--doubt", help="Start each line with the model's doubt, from 0 to 1.")
+    ] = False,
     device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
@@ -31,28 +45,57 @@ def transcribe(
     \b
     screensr transcribe talk.mp4
     screensr transcribe talk.mp4 --frame 60 --json
+    screensr transcribe talk.mp4 --correct-text --words names.txt --doubt
     """
     from screensr.pipeline import transcript
+    from screensr.runtime.catalog import network_of
+    from screensr.runtime.doubt import open_doubt
     from screensr.runtime.upscaler import Upscaler
     from screensr.text.engines import open_engine
+    from screensr.text.screen import ScreenReader
+    from screensr.video.limits import check_file
 
-    upscaler, ocr = Upscaler(model, scale=scale, device=device), open_engine(engine, language)
-    passages = transcript.transcribe(source, upscaler, ocr, frames or (), every)
+    check_file(source)
+    correction = parse_correction(correct_text, language_model, words, model)
+    upscaler = Upscaler(network_of(model), scale=scale, device=device)
+    ocr = open_engine(engine, language)
+    screen = ScreenReader(ocr, correction.open(device).correct if correction else None)
+    doubt = open_doubt(model) if as_json or show_doubt else None
+    passages = transcript.transcribe(source, upscaler, screen, doubt, frames or (), every)
     if as_json:
-        lines = []
-        with progress_bar(source.name) as progress:
-            for passage in passages:
-                place = {"frame": passage.frame, "time": round(passage.time, 3)}
-                lines += [place | line._asdict() for line in passage.lines]
-                progress(passage.frame, passage.frames)
-        print_json({**passage.size._asdict(), "lines": lines})
-        return
+        _print_json(passages, source.name)
+    else:
+        _print_text(passages, show_doubt)
+
+
+def _print_json(passages: Iterable["Passage"], name: str) -> None:
+    lines = []
+    with progress_bar(name) as progress:
+        for passage in passages:
+            lines += [
+                {
+                    "frame": passage.frame,
+                    "time": round(passage.time, 3),
+                    "box": line.box,
+                    "text": line.text,
+                    "confidence": line.confidence,
+                    "doubt": doubt,
+                    "corrections": [correction._asdict() for correction in line.corrections],
+                }
+                for line, doubt in zip(passage.lines, passage.doubts, strict=True)
+            ]
+            progress(passage.frame, passage.frames)
+    print_json({**passage.size._asdict(), "lines": lines})
+
+
+def _print_text(passages: Iterable["Passage"], show_doubt: bool) -> None:
     for passage in passages:
-        if texts := [line.text for line in passage.lines if line.text not in passage.moved]:
-            if passage.frames > 1:
-                print(f"[frame {passage.frame}, {passage.time:.1f} s]")
-            print(
-                *(printable(line) for text in texts for line in text.split("\n")),
-                sep="\n",
-                flush=True,
-            )
+        lines = zip(passage.lines, passage.doubts, strict=True)
+        new = [(line, doubt) for line, doubt in lines if line.text not in passage.moved]
+        if new and passage.frames > 1:
+            print(f"[frame {passage.frame}, {passage.time:.1f} s]")
+        for line, doubt in new:
+            prefix = ("-\t" if doubt is None else f"{doubt:.2f}\t") * show_doubt
+            print(*(prefix + printable(row) for row in line.text.split("\n")), sep="\n", flush=True)
+            for correction in line.corrections:
+                say(f"Corrected {correction.before} to {correction.after}")

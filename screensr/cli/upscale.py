@@ -10,7 +10,15 @@ from typer import Argument, Option
 
 from screensr.choices import Codec, PipeFormat, Speed
 from screensr.cli import arguments
-from screensr.cli.arguments import DeviceOption, ModelOption, OverwriteOption, RayOption
+from screensr.cli.arguments import (
+    CorrectOption,
+    DeviceOption,
+    LanguageModelOption,
+    ModelOption,
+    OverwriteOption,
+    RayOption,
+    WordsOption,
+)
 from screensr.cli.console import printable, progress_bar, say
 from screensr.errors import ScreensrError
 
@@ -44,6 +52,9 @@ def upscale(
     equirectangular: Annotated[
         bool, Option("--equirectangular", help="It is 360° video, though not tagged so.")
     ] = False,
+    correct_text: CorrectOption = False,
+    language_model: LanguageModelOption = None,
+    words: WordsOption = None,
     overwrite: OverwriteOption = False,
     resume: Annotated[bool, Option("--resume", help="Continue an interrupted run.")] = False,
     realtime: Annotated[
@@ -60,6 +71,7 @@ def upscale(
     \b
     screensr upscale talk.mp4
     screensr upscale talk.mp4 --crop 0,0,640,360 --start 1:30 --end 2:30 -o part.mp4
+    screensr upscale talk.mp4 --model best --correct-text
     screensr upscale recordings/ -o enlarged/
     """
     from screensr.frame import Box, Size
@@ -79,6 +91,7 @@ def upscale(
         lossless,
         device,
         equirectangular,
+        arguments.parse_correction(correct_text, language_model, words, model),
     )
     workers = Workers(processes, ray) if processes else Workers.automatic(ray)
     if realtime or output == "-" or any(map(_is_stream, inputs)):

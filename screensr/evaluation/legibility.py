@@ -1,7 +1,6 @@
 """Reading every output's annotated regions, and the error rates that follow."""
 
 import heapq
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +10,9 @@ from screensr.evaluation.renditions import Renditions
 from screensr.evaluation.study import Output
 from screensr.frame import Pixels
 from screensr.text.cer import ErrorCount, count_errors
+from screensr.text.lines import TextLine
 from screensr.text.ocr import Ocr, Reading, count_lines, cut_out, read_regions
+from screensr.text.screen import Correct
 
 _BATCH = 1200
 _WORST_KEPT = 6
@@ -24,32 +25,52 @@ class Readings(NamedTuple):
     readings: list[Reading]
     worst: dict[int, Pixels]
     """The crops with the most edits, by region."""
+    doubts: list[float]
+    """Empty unless a model that doubts made the output."""
 
 
-def read_case(renditions: Renditions, ocr: Ocr) -> dict[Output, Readings]:
+def read_case(
+    renditions: Renditions, ocr: Ocr, correct: Correct | None = None
+) -> dict[Output, Readings]:
     regions = renditions.case.regions
-    by_frame: dict[int, list[int]] = {}
+    by_frame: dict[int, list[int]] = {frame: [] for frame in sorted(r.frame for r in regions)}
     for number, region in enumerate(regions):
-        by_frame.setdefault(region.frame, []).append(number)
-    frames = sorted(by_frame)
+        by_frame[region.frame].append(number)
+    boxes = {frame: [regions[n].rectangle for n in numbers] for frame, numbers in by_frame.items()}
+    order = np.argsort([number for numbers in by_frame.values() for number in numbers])
 
-    def crops() -> Iterator[tuple[Output, int, Pixels]]:
-        for output in renditions.case.outputs:
-            for shown, frame in zip(frames, renditions.frames(output, frames), strict=True):
-                for number in by_frame[shown]:
-                    yield output, number, cut_out(frame.y, regions[number].rectangle)
-
-    results = {o: Readings([Reading("", 0)] * len(regions), {}) for o in renditions.case.outputs}
-    worst: dict[Output, list[tuple[int, int, Pixels]]] = {output: [] for output in results}
-    stream = crops()
-    while batch := list(itertools.islice(stream, _BATCH)):
+    def read(batch: list[tuple[Output, int, Pixels]]) -> list[Reading]:
         line_counts = [count_lines(regions[number].text) for _, number, _ in batch]
-        readings = read_regions(ocr, [pixels for _, _, pixels in batch], line_counts)
-        for (output, number, pixels), reading in zip(batch, readings, strict=True):
-            results[output].readings[number] = reading
-            if edits := count_errors(regions[number].text, reading.text).edits:
-                push = heapq.heappush if len(worst[output]) < _WORST_KEPT else heapq.heappushpop
-                push(worst[output], (edits, number, pixels))
+        return read_regions(ocr, [pixels for _, _, pixels in batch], line_counts)
+
+    def readings() -> Iterator[tuple[tuple[Output, int, Pixels], Reading]]:
+        """Batches span frames and outputs, except that correction takes a page at a time."""
+        batch: list[tuple[Output, int, Pixels]] = []
+        for output in renditions.case.outputs:
+            for shown, frame in zip(by_frame, renditions.frames(output, by_frame), strict=True):
+                batch += [
+                    (output, n, cut_out(frame.y, regions[n].rectangle)) for n in by_frame[shown]
+                ]
+                if correct or len(batch) >= _BATCH:
+                    found = read(batch)
+                    if correct:
+                        lines = [TextLine(b, *r) for b, r in zip(boxes[shown], found, strict=True)]
+                        found = [Reading(*line[1:3]) for line in correct(frame.y, lines, ())]
+                    yield from zip(batch, found, strict=True)
+                    batch = []
+        yield from zip(batch, read(batch), strict=True)
+
+    results = {}
+    for output in renditions.case.outputs:
+        doubts = renditions.doubts(output, boxes)
+        ordered = [doubts[place] for place in order] if doubts else []
+        results[output] = Readings([Reading("", 0)] * len(regions), {}, ordered)
+    worst: dict[Output, list[tuple[int, int, Pixels]]] = {output: [] for output in results}
+    for (output, number, pixels), reading in readings():
+        results[output].readings[number] = reading
+        if edits := count_errors(regions[number].text, reading.text).edits:
+            push = heapq.heappush if len(worst[output]) < _WORST_KEPT else heapq.heappushpop
+            push(worst[output], (edits, number, pixels))
     for output, kept in worst.items():
         results[output].worst.update((number, pixels) for _, number, pixels in kept)
     return results

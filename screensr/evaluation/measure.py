@@ -14,6 +14,7 @@ from screensr.evaluation.study import SOURCE, Case, Output
 from screensr.frame import Box
 from screensr.pipeline.job import Progress
 from screensr.pipeline.workers import Workers
+from screensr.text.correction.settings import TextCorrection
 from screensr.text.engines import open_engine
 from screensr.video.convert import crop
 from screensr.video.index import Footage
@@ -30,6 +31,8 @@ class Settings:
     metrics: Sequence[str] = ()
     every: int | None = None
     """Score every n-th frame, in place of each metric's default."""
+    correction: TextCorrection | None = None
+    """Of the readings, not of the pixels."""
 
 
 @dataclass
@@ -56,10 +59,11 @@ def measure(
 def _measure_case(task: tuple[Case, Settings], threads: int) -> Measurements:
     (case, settings), result = task, Measurements()
     ocr = _engine(settings.engine, settings.language, threads) if case.regions else None
+    correct = settings.correction.open(settings.device).correct if settings.correction else None
     whole = bool(settings.metrics)
     with open_renditions(case, settings.protocol, settings.device, threads, whole) as renditions:
         if ocr:
-            result.text = read_case(renditions, ocr)
+            result.text = read_case(renditions, ocr, correct)
         if whole:
             with Footage(case.source) as source:
                 result.content = describe(source)

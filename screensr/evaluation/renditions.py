@@ -1,7 +1,7 @@
 """The frames of an output, read from its file or made by the protocol."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from screensr.data.protocols import Protocol
 from screensr.errors import blame
 from screensr.evaluation.study import Case, Output, check_picture
 from screensr.frame import Box, Frame
+from screensr.runtime.doubt import open_doubt
 from screensr.runtime.upscaler import Upscaler
 from screensr.video.convert import crop
 from screensr.video.index import Footage
@@ -53,6 +54,14 @@ class Renditions:
             for frame in frames:
                 check_picture(footage.path, frame.size, self.case)
                 yield crop(frame, Box.at(0, 0, self.case.size))
+
+    def doubts(self, output: Output, boxes: Mapping[int, list[Box]]) -> list[float]:
+        """The model's doubt in the boxes of each frame, in their order; none if it has no doubt."""
+        if output.model is None or (doubt := open_doubt(output.model)) is None:
+            return []
+        with Footage(self.stream(output)) as footage:
+            size = footage.size.times(self.protocol.scale)
+            return [d for n in boxes for d in doubt.of_lines(footage.frame(n), boxes[n], size)]
 
 
 @contextmanager

@@ -1,17 +1,18 @@
 """From measurements to the figures that are printed and stored."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any
+from typing import Any, TypeVar
 
 from screensr.errors import ScreensrError
 from screensr.evaluation.challenge import icip_score
-from screensr.evaluation.legibility import error_rates
+from screensr.evaluation.legibility import Readings, error_rates
 from screensr.evaluation.measure import Measurements, Settings
 from screensr.evaluation.ranking import Estimate, correlations, leaderboard
 from screensr.evaluation.study import Case
+from screensr.evaluation.trust import errors_in_most_doubted, misleading_numbers
 from screensr.evaluation.votes import Opinion
 from screensr.files import read_json
 from screensr.text.cer import NORMALISATION, count_digit_errors, count_errors, normalise
@@ -19,6 +20,8 @@ from screensr.text.ocr import Reading
 
 VERSION = 1
 _2K_PIXELS = 1920 * 1080
+
+Item = TypeVar("Item")
 
 Results = dict[str, Any]
 """As docs/evaluation.md describes the JSON."""
@@ -34,6 +37,7 @@ def summarise(
         results |= {
             "engine": settings.engine,
             "normalisation": NORMALISATION,
+            "language_model": settings.correction and settings.correction.language_model,
             "regions": len(regions),
             "characters": sum(len(normalise(text)) for text in truths),
             "unconfirmed": sum(region.origin == "ocr" for region in regions),
@@ -42,6 +46,9 @@ def summarise(
             readings = readings_of(name, measured)
             figures |= error_rates(truths, readings, count_errors)
             figures["digits"] = error_rates(truths, readings, count_digit_errors)
+            figures["misleading_numbers"] = misleading_numbers(truths, readings)
+            if doubts := _gather(name, measured, lambda text: text.doubts):
+                figures["errors_in_doubt"] = errors_in_most_doubted(truths, readings, doubts)
     if settings.metrics:
         results["content"] = {
             c.source.name: m.content for c, m in zip(cases, measured, strict=True)
@@ -57,13 +64,19 @@ def summarise(
 
 
 def readings_of(method: str, measured: Sequence[Measurements]) -> dict[int | None, list[Reading]]:
+    return _gather(method, measured, lambda text: text.readings)
+
+
+def _gather(
+    method: str, measured: Sequence[Measurements], part: Callable[[Readings], list[Item]]
+) -> dict[int | None, list[Item]]:
     """For each level, in the order of all the cases' regions."""
-    readings: dict[int | None, list[Reading]] = {}
+    items: dict[int | None, list[Item]] = {}
     for measurements in measured:
         for output, text in measurements.text.items():
-            if output.method == method:
-                readings.setdefault(output.level, []).extend(text.readings)
-    return readings
+            if output.method == method and part(text):
+                items.setdefault(output.level, []).extend(part(text))
+    return items
 
 
 def _over_clips(method: str, clips: Sequence[Mapping[Any, float]]) -> dict[str, Any] | None:

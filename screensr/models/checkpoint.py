@@ -4,16 +4,19 @@ import json
 from dataclasses import asdict, dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
+from torch import nn
 
 from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
-from screensr.models.archs import ARCHITECTURES
+from screensr.models.archs import ARCHITECTURES, HELPERS
 from screensr.models.card import FORMAT_VERSION, METADATA_KEY
 from screensr.models.network import Network
+
+Kind = TypeVar("Kind", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -23,30 +26,27 @@ class Description:
     training: dict[str, Any] = field(default_factory=dict)
     """How the weights came about: steps, patches, minutes and the recipe."""
 
-    def build(self) -> Network:
-        if self.architecture not in ARCHITECTURES:
-            known = ", ".join(ARCHITECTURES)
-            raise ValueError(f"unknown architecture {self.architecture!r}; choose from {known}")
-        entry = ARCHITECTURES[self.architecture]
+    def build(self) -> nn.Module:
+        known = ARCHITECTURES | HELPERS
+        if self.architecture not in known:
+            names = ", ".join(known)
+            raise ValueError(f"unknown architecture {self.architecture!r}; choose from {names}")
+        entry = known[self.architecture]
         module = import_module(f"screensr.models.archs.{entry.module}")
-        network: Network = getattr(module, entry.class_name)(**self.options)
+        network: nn.Module = getattr(module, entry.class_name)(**self.options)
         return network
 
 
-def save_checkpoint(path: Path, network: Network, description: Description) -> None:
-    metadata = {
-        "version": FORMAT_VERSION,
-        "scales": network.scales,
-        "context": network.context,
-        "frames": network.frames,
-        **asdict(description),
-    }
+def save_checkpoint(path: Path, network: nn.Module, description: Description) -> None:
+    metadata = {"version": FORMAT_VERSION, **asdict(description)}
+    if isinstance(network, Network):
+        metadata |= {"scales": network.scales, "context": network.context, "frames": network.frames}
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     with atomic(path) as draft:
         draft.write_bytes(save(tensors, {METADATA_KEY: json.dumps(metadata)}))
 
 
-def load_checkpoint(path: Path) -> tuple[Network, Description]:
+def load_checkpoint(path: Path, kind: type[Kind]) -> tuple[Kind, Description]:
     faults = (SafetensorError, ValueError, TypeError, KeyError, RuntimeError)
     with blame(path, *faults), safe_open(path, "pt") as file:
         if METADATA_KEY not in (file.metadata() or {}):
@@ -56,6 +56,8 @@ def load_checkpoint(path: Path) -> tuple[Network, Description]:
             raise ScreensrError(f"{path}: written by a newer screensr; upgrade to read it")
         description = Description(*(metadata[k] for k in ("architecture", "options", "training")))
         network = description.build()
+        if not isinstance(network, kind):
+            raise ScreensrError(f"{path}: holds a {description.architecture}, not what is needed")
         network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     return network.eval(), description
 
@@ -66,7 +68,7 @@ def load_network(path: Path) -> Network:
         with blame(path, SafetensorError), safe_open(path, "pt") as file:
             is_ours = METADATA_KEY in (file.metadata() or {})
         if is_ours:
-            return load_checkpoint(path)[0]
+            return load_checkpoint(path, Network)[0]
     from screensr.models.outside import load_outside
 
     return load_outside(path)

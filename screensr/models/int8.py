@@ -10,12 +10,13 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from screensr.models.export import save_onnx
-from screensr.models.folded import Folded
+from screensr.models.folded import Folded, FoldedDoubt, Trunk
 from screensr.models.network import Network
 from screensr.models.quantise import IntegerLayer, channel_ranges, exact_layer, quantise_layer
 
 _LEVEL = 1 / 255
 _SIGNED_ZERO = 128
+_PLANES = {"luma": 1, "chroma": 2}
 _CHANGE_STEPS = {"luma": 1.5 * _LEVEL, "chroma": _LEVEL}
 
 
@@ -30,6 +31,10 @@ class _Value(NamedTuple):
     step: float
     zero: int
     profile: Tensor
+
+
+_PIXELS = _Value("", _LEVEL, 0, torch.ones(3))
+_LOGITS = _Value("", 1 / 16, _SIGNED_ZERO, torch.ones(1))
 
 
 class _Graph:
@@ -74,6 +79,18 @@ class _Graph:
         total = self.node("Add", *terms)
         return like._replace(name=self.node("QuantizeLinear", total, *_quantisation(like)))
 
+    def model(self, outputs: list[onnx.ValueInfoProto]) -> onnx.ModelProto:
+        inputs = [_port("small", "height", "width", 3)]
+        return helper.make_model(
+            helper.make_graph(self.nodes, "screensr", inputs, outputs, self.constants),
+            opset_imports=[helper.make_opsetid("", 17)],
+            ir_version=8,
+        )
+
+
+def _port(name: str, *shape: int | str) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, TensorProto.UINT8, ["batch", *shape])
+
 
 def _quantisation(value: _Value) -> tuple[np.float32, np.uint8]:
     return np.float32(value.step), np.uint8(value.zero)
@@ -89,9 +106,13 @@ def _signed(activations: Tensor, profile: Tensor) -> _Value:
     return _Value("", step, _SIGNED_ZERO, profile)
 
 
-def _trunk_profile(folded: Folded, samples: Tensor) -> Tensor:
+def _rectified(activations: Tensor) -> _Value:
+    return _Value("", _LEVEL, 0, channel_ranges(activations))
+
+
+def _trunk_profile(folded: Trunk, samples: Tensor) -> Tensor:
     """Tensors that are added must share a profile, so all along the trunk there is one."""
-    features = folded.stem(folded.padded(samples))
+    features = folded.start(samples)
     ranges = [channel_ranges(features)]
     for expand, project in folded.blocks:
         features = features + project(expand(features).relu_())
@@ -99,22 +120,20 @@ def _trunk_profile(folded: Folded, samples: Tensor) -> Tensor:
     return torch.stack([r / r.mean() for r in ranges]).amax(0)
 
 
-def _encode(
-    graph: _Graph, folded: Folded, pixels: _Value, samples: Tensor
-) -> tuple[_Value, Tensor]:
+def _encode(graph: _Graph, folded: Trunk, samples: Tensor) -> tuple[_Value, Tensor]:
     """Add the stem and the blocks. Returns their output, and its values for the samples."""
     profile = _trunk_profile(folded, samples)
     pads = np.array([0, folded.margin, folded.margin, 0] * 2)
     padded = graph.node(
         "Transpose", graph.node("Pad", "small", pads, mode="edge"), perm=[0, 3, 1, 2]
     )
-    seen = folded.stem(folded.padded(samples))
+    seen = folded.start(samples)
     trunk = _fitted(
-        graph, folded.stem, pixels._replace(name=padded), samples, _signed(seen, profile)
+        graph, folded.stem, _PIXELS._replace(name=padded), samples, _signed(seen, profile)
     )
     for expand, project in folded.blocks:
         inner = expand(seen).relu_()
-        hidden = _fitted(graph, expand, trunk, seen, _Value("", _LEVEL, 0, channel_ranges(inner)))
+        hidden = _fitted(graph, expand, trunk, seen, _rectified(inner))
         change = project(inner)
         branch = _fitted(graph, project, hidden, inner, _signed(change, profile))
         seen = seen + change
@@ -139,8 +158,8 @@ def export_int8(network: Network, scale: int, samples: Tensor, path: Path) -> No
     """`samples` are typical inputs, (N, 3, H, W), from which the ranges are taken."""
     folded, graph = network.fold(scale), _Graph()
     assert isinstance(folded, Folded)
-    pixels = _Value(graph.node("Transpose", "small", perm=[0, 3, 1, 2]), _LEVEL, 0, torch.ones(3))
-    trunk, seen = _encode(graph, folded, pixels, samples)
+    pixels = _PIXELS._replace(name=graph.node("Transpose", "small", perm=[0, 3, 1, 2]))
+    trunk, seen = _encode(graph, folded.trunk, samples)
     for name, head, skip in (
         ("luma", folded.luma, folded.luma_skip),
         ("chroma", folded.chroma, folded.chroma_skip),
@@ -151,23 +170,25 @@ def export_int8(network: Network, scale: int, samples: Tensor, path: Path) -> No
         total = graph.add(
             graph.convolve(skip, exact_layer(skip, _LEVEL), pixels, large), change, large
         )
-        _shuffle(graph, total.name, head.out_channels // scale**2, scale, name)
+        _shuffle(graph, total.name, _PLANES[name], scale, name)
+    ports = [_port(name, n, f"{name}_height", f"{name}_width") for name, n in _PLANES.items()]
+    save_onnx(graph.model(ports), network.card(scale), path)
 
-    def port(name: str, *shape: int | str) -> onnx.ValueInfoProto:
-        return helper.make_tensor_value_info(name, TensorProto.UINT8, ["batch", *shape])
 
-    model = helper.make_model(
-        helper.make_graph(
-            graph.nodes,
-            "screensr",
-            [port("small", "height", "width", 3)],
-            [
-                port("luma", 1, "luma_height", "luma_width"),
-                port("chroma", 2, "chroma_height", "chroma_width"),
-            ],
-            graph.constants,
-        ),
-        opset_imports=[helper.make_opsetid("", 17)],
-        ir_version=8,
+@torch.no_grad()
+def export_doubt(network: Network, samples: Tensor, path: Path) -> None:
+    """A file of its own, so that enlarging never pays for it. 255 is certain error."""
+    folded, graph = network.fold_doubt(), _Graph()
+    assert isinstance(folded, FoldedDoubt)
+    value, seen = _encode(graph, folded.trunk, samples)
+    *hidden, last = (layer for layer in folded.head if isinstance(layer, nn.Conv2d))
+    for layer in hidden:
+        inner = layer(seen).relu_()
+        value, seen = _fitted(graph, layer, value, seen, _rectified(inner)), inner
+    logits = _fitted(graph, last, value, seen, _LOGITS)
+    chance = graph.node(
+        "Sigmoid", graph.node("DequantizeLinear", logits.name, *_quantisation(logits))
     )
-    save_onnx(model, network.card(scale), path)
+    graph.node("QuantizeLinear", chance, *_quantisation(_PIXELS), output="doubt")
+    model = graph.model([_port("doubt", 1, "height", "width")])
+    save_onnx(model, network.card(network.scales[0])._replace(scale=1), path)

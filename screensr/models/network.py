@@ -33,6 +33,14 @@ class Network(nn.Module):
     def forward(self, small: Tensor, scale: int) -> Tensor:
         raise NotImplementedError
 
+    def estimate(self, small: Tensor, scale: int) -> tuple[Tensor, Tensor | None]:
+        """The picture and, if the network has any, the logit of its doubt at each input pixel."""
+        return self(small, scale), None
+
+    def fold_doubt(self) -> nn.Module | None:
+        """From the input to the doubt alone, from 0 to 1."""
+        return None
+
     def fold(self, scale: int) -> nn.Module:
         """The same function at one scale, in the form that is run: to luma and 4:2:0 chroma."""
         return AtScale(copy.deepcopy(self).eval(), scale)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from screensr.errors import ScreensrError
 from screensr.files import find_media
-from screensr.pipeline.job import MARK, Progress, output_suffix, upscale_file
+from screensr.pipeline.job import MARK, Progress, default_target, upscale_file
 from screensr.pipeline.options import Options
 from screensr.pipeline.workers import Workers
 
@@ -32,23 +32,19 @@ class _Job(NamedTuple):
 
 
 def name_targets(inputs: Sequence[Path], folder: Path | None, options: Options) -> dict[Path, Path]:
-    """In another folder a result keeps its source's name, which is how `cer` matches them up."""
     found = find_media(inputs)
     # Results of an earlier run lie beside their sources, and are no new input.
     sources = [source for source in found if source in inputs or not source.stem.endswith(MARK)]
 
-    def target(source: Path, distinct: bool) -> Path:
-        place = folder or source.parent
-        stem = source.stem + (source.suffix.replace(".", "_") if distinct else "")
-        mark = MARK if place.resolve() == source.parent.resolve() else ""
-        return place / f"{stem}{mark}{output_suffix(source, options)}"
-
     def claims(targets: dict[Path, Path]) -> Counter[str]:
         return Counter(str(path).casefold() for path in targets.values())
 
-    plain = {source: target(source, False) for source in sources}
+    plain = {source: default_target(source, options, folder) for source in sources}
     taken = claims(plain)
-    targets = {s: target(s, taken[str(path).casefold()] > 1) for s, path in plain.items()}
+    targets = {
+        s: default_target(s, options, folder, taken[str(path).casefold()] > 1)
+        for s, path in plain.items()
+    }
     taken, originals = claims(targets), {source.resolve() for source in sources}
     for source, path in targets.items():
         if taken[str(path).casefold()] > 1:

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from screensr.frame import Frame, Size
 from screensr.pipeline.options import Options
-from screensr.runtime.upscaler import Upscaler
 from screensr.video.convert import letterbox, pad, with_matrix
 from screensr.video.spherical import Sphere
 
@@ -29,16 +28,10 @@ def enlarge(
 
     Frames of another shape than `like` get bars. `live` never waits for a later frame.
     """
+    upscaler = options.upscaler(size, sphere, threads, realtime)
     for small, run in itertools.groupby(frames, lambda frame: frame.size):
         factor = min(size.width / small.width, size.height / small.height)
-        upscaler = Upscaler(
-            options.model,
-            size=size if small == like.size else small.times(factor).even(),
-            wrap=sphere is not None and sphere.wraps,
-            device=options.device,
-            realtime=realtime,
-            threads=threads,
-        )
+        upscaler.resize(size if small == like.size else small.times(factor).even())
         matched = (with_matrix(frame, like.color) for frame in run)
         for large in map(upscaler.push, matched) if live else upscaler.map(matched):
             yield pad(large, size.even()) if large.size == size else letterbox(large, size.even())

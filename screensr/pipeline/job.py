@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from screensr.choices import Codec, Device, Speed
+from screensr.data.corrections import Log, load_log, log_path, replace_log
 from screensr.errors import ScreensrError
 from screensr.files import IMAGE_SUFFIXES, check_target, is_image
 from screensr.frame import Box, Size
@@ -18,7 +19,8 @@ from screensr.pipeline.options import Options
 from screensr.pipeline.segments import divide, make_plan, run_task
 from screensr.pipeline.workers import Workers
 from screensr.pipeline.workspace import discard, record_of, signature, workspace
-from screensr.runtime.upscaler import Upscaler
+from screensr.runtime.upscaler import correction_for
+from screensr.text.correction.settings import TextCorrection
 from screensr.video.convert import from_rgb, to_rgb
 from screensr.video.images import Screenshot, read_image, write_image
 from screensr.video.join import check_joinable, join, read_signature
@@ -33,12 +35,16 @@ _TASKS_PER_WORKER = 4
 log = logging.getLogger(__name__)
 
 
-def output_suffix(source: Path, options: Options) -> str:
-    return ".png" if is_image(source) else ".webm" if options.codec == "vp9" else ".mp4"
-
-
-def default_target(source: Path, options: Options) -> Path:
-    return source.parent / f"{source.stem}{MARK}{output_suffix(source, options)}"
+def default_target(
+    source: Path, options: Options, folder: Path | None = None, distinct: bool = False
+) -> Path:
+    """In another folder a result keeps its source's name, which is how `cer` matches them up.
+    A `distinct` name also holds the source's suffix."""
+    place = folder or source.parent
+    stem = source.stem + (source.suffix.replace(".", "_") if distinct else "")
+    mark = MARK if place.resolve() == source.parent.resolve() else ""
+    suffix = ".png" if is_image(source) else ".webm" if options.codec == "vp9" else ".mp4"
+    return place / f"{stem}{mark}{suffix}"
 
 
 def upscale_video(
@@ -57,6 +63,7 @@ def upscale_video(
     lossless: bool = False,
     device: Device = "auto",
     equirectangular: bool = False,
+    correct_text: bool | TextCorrection = False,
     overwrite: bool = False,
     resume: bool = False,
     processes: int = 1,
@@ -68,7 +75,7 @@ def upscale_video(
     Args:
         source: The file to read. It is never changed.
         target: The file to write; by default NAME_upscaled.mp4 (or .png) beside the source.
-        model: "fast", "lanczos", "bicubic", "bilinear", or a .onnx or .safetensors file.
+        model: A name from `screensr models`, or a .onnx or .safetensors file.
         scale: From 1 to 8. By default 3, or less if the result would exceed 3840×2160.
         size: The result's (width, height), in place of a scale.
         crop: The (left, top, right, bottom) to keep, in the upright source's pixels.
@@ -80,6 +87,8 @@ def upscale_video(
         lossless: Store the enlarged pixels exactly.
         device: "auto" takes a CUDA device if PyTorch has one.
         equirectangular: Treat the source as 360° even though it does not say so.
+        correct_text: True, or settings, to mend misread words with a language model and draw them
+            back. Needs the [llm] extra. TARGET.corrections.json lists the changes.
         overwrite: Replace an existing target.
         resume: Continue a run that was interrupted.
         processes: Spread segments over this many processes. More than one needs the calling
@@ -93,6 +102,7 @@ def upscale_video(
     options = Options(
         os.fspath(model), scale, size and Size(*size), crop and Box(*crop), start, end,
         codec, crf, speed, lossless, device, equirectangular,
+        correction_for(os.fspath(model), correct_text),
     )  # fmt: skip
     path = default_target(Path(source), options) if target is None else Path(target)
     upscale_file(Path(source), path, options, overwrite, resume, Workers(processes, ray), progress)
@@ -143,7 +153,11 @@ def upscale_file(
         if not parts:
             raise ScreensrError(f"{source}: no frame in that stretch can be decoded")
         check_target(target, overwrite, [source])
+        logs = [load_log(log_path(path)) for path, _ in parts] if options.correction else []
         join(parts, source, plan.span, target, folder, signature(record))
+        replace_log(
+            target, Log(changes=[c for part in logs for c in part.changes]) if logs else None
+        )
     if damaged:
         warn_of_damage(source)
 
@@ -161,9 +175,10 @@ def _upscale_image(source: Path, target: Path, options: Options) -> None:
     screenshot = read_image(source)
     small = options.view(source, from_rgb(screenshot.rgb))
     size = options.output_size(source, small.size)
-    wrap = options.sphere(None) is not None
-    large = Upscaler(options.model, size=size, wrap=wrap, device=options.device).push(small)
+    changes = Log()
+    [large] = changes.watch([options.upscaler(size, options.sphere(None)).push(small)])
     alpha = screenshot.alpha
     if alpha is not None:
         alpha = np.asarray(cv2.resize(alpha[(options.crop or small.box).slices], size), np.uint8)
     write_image(target, Screenshot(to_rgb(large), alpha, screenshot.icc_profile), options.lossless)
+    replace_log(target, changes if options.correction else None)

@@ -1,6 +1,7 @@
 """Enlarging a stream as it arrives: each frame leaves before the next is needed."""
 
 import itertools
+import logging
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -12,6 +13,7 @@ from typing import Any
 import av
 
 from screensr.choices import PipeFormat
+from screensr.data.corrections import Log, replace_log
 from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
 from screensr.frame import Frame
@@ -25,6 +27,8 @@ from screensr.video.reader import Source, VideoReader
 from screensr.video.writer import Track, VideoEncoder, container_for, open_output
 
 _AT_ONCE = {"flush_packets": "1", "max_interleave_delta": "1"}
+
+log = logging.getLogger(__name__)
 
 
 def upscale_stream(
@@ -44,6 +48,7 @@ def upscale_stream(
     container = pipe_format if target is None else container_for(target)
     encoding = options.encoding(target, live=True)
     early: list[av.Packet[Any]] = []
+    corrections = Log()
     fault: BaseException | None = None
     with ExitStack() as stack:
         reader = stack.enter_context(VideoReader(source))
@@ -60,8 +65,7 @@ def upscale_stream(
         clock = Fraction(1, math.lcm(reader.time_base.denominator, TICK.denominator))
         track = Track(clock, reader.rate, reader.pixel_aspect)
         encoder = VideoEncoder(output, blank(size.even(), first.color), encoding, track)
-        origin = min(reader.start_time, first.time)
-        span = Span(origin if reader.has_free_clock or origin < 0 else Fraction(0))
+        span = Span(reader.origin(first.time))
         companions = Companions(reader.container, output, span)
         take = companions.take
         for packet in early:
@@ -69,8 +73,10 @@ def upscale_stream(
         try:
             stream: Iterator[Frame] = itertools.chain([first], frames)
             large = enlarge(stream, first, size, options, sphere, live=True, realtime=realtime)
-            for count, frame in enumerate(large, 1):
+            for count, frame in enumerate(corrections.watch(large, -span.origin), 1):
                 encoder.write(replace(frame, time=frame.time - span.origin))
+                while target is None and corrections.changes:  # A pipe has no place beside it.
+                    log.info(corrections.changes.pop(0).model_dump_json(exclude={"end", "moves"}))
                 if progress:
                     progress(count, None)
         except (KeyboardInterrupt, ScreensrError) as error:
@@ -79,6 +85,8 @@ def upscale_stream(
             fault = error
         encoder.finish()
         companions.finish()
+    if target:
+        replace_log(target, corrections if options.correction else None)
     if isinstance(fault, ScreensrError):
         raise ScreensrError(f"{fault}; the frames before that were written") from fault
     if reader.damaged:

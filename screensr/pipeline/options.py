@@ -9,7 +9,8 @@ from screensr.choices import Codec, Device, Speed
 from screensr.errors import ScreensrError
 from screensr.frame import Box, Frame, Size
 from screensr.runtime.catalog import KERNELS, model_file
-from screensr.runtime.upscaler import check_geometry, default_scale
+from screensr.runtime.upscaler import Upscaler, check_geometry, correction_for, default_scale
+from screensr.text.correction.settings import TextCorrection
 from screensr.video.convert import crop
 from screensr.video.encoding import MAX_CRF, Encoding, delivery
 from screensr.video.limits import check_size
@@ -32,11 +33,13 @@ class Options:
     lossless: bool = False
     device: Device = "auto"
     equirectangular: bool = False
+    correction: TextCorrection | None = None
 
     def __post_init__(self) -> None:
         check_geometry(self.scale, self.size)
         if self.model not in KERNELS:
             model_file(self.model)
+        object.__setattr__(self, "correction", correction_for(self.model, self.correction))
         for name, value, kind in (("codec", self.codec, Codec), ("speed", self.speed, Speed)):
             if value is not None and value not in get_args(kind):
                 raise ScreensrError(f"{name} {value}: choose from {', '.join(get_args(kind))}")
@@ -57,6 +60,19 @@ class Options:
     def sphere(self, stated: Sphere | None) -> Sphere | None:
         """A part of a sphere is an ordinary picture."""
         return None if self.crop else stated or (Sphere() if self.equirectangular else None)
+
+    def upscaler(
+        self, size: Size, sphere: Sphere | None, threads: int | None = None, realtime: bool = False
+    ) -> Upscaler:
+        return Upscaler(
+            self.model,
+            size=size,
+            wrap=sphere is not None and sphere.wraps,
+            device=self.device,
+            realtime=realtime,
+            threads=threads,
+            correct_text=self.correction or False,
+        )
 
     def view(self, source: object, frame: Frame) -> Frame:
         """The part of a frame that is enlarged."""

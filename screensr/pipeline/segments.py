@@ -10,6 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from screensr.data.corrections import Log, log_path
 from screensr.errors import ScreensrError, blame
 from screensr.frame import Frame, Size
 from screensr.pipeline.frames import ahead, enlarge
@@ -19,7 +20,7 @@ from screensr.video.companions import Span
 from screensr.video.encoding import Encoding
 from screensr.video.index import FrameIndex, build_index
 from screensr.video.reader import VideoReader
-from screensr.video.writer import Track, write_video
+from screensr.video.writer import Track, video_file
 
 SEGMENT_SECONDS = 15
 _FINEST_CLOCK = 1_000_000
@@ -73,10 +74,8 @@ def make_plan(source: Path, target: Path, options: Options) -> Plan:
             round((max(reader.start_time, Fraction(0)) + Fraction(seconds)) * clock), clock
         )
 
-    # A broadcast stream's clock starts anywhere; other files' times are kept as they are.
-    origin = reader.start_time if reader.has_free_clock else min(index.time(0), Fraction(0))
     span = Span(
-        moment(options.start) if options.start else origin,
+        moment(options.start) if options.start else reader.origin(index.time(0)),
         moment(options.end) if options.end else None,
     )
     ending = max(index.time(-1) + like.duration, reader.end_time or 0)
@@ -139,7 +138,12 @@ def run_task(task: Task, threads: int, on_frame: Callable[[], None] = lambda: No
         ) as large:
             for segment, frames in itertools.groupby(large, segment_of):
                 timed = _retimed(plan, segment, frames, on_frame)
-                write_video(segment.path(folder), timed, plan.encoding, plan.track, threads)
+                path, log = segment.path(folder), Log()
+                with video_file(path, plan.encoding, plan.track, threads) as write:
+                    for frame in log.watch(timed, plan.start(segment.first)):
+                        write(frame)
+                    if plan.options.correction:  # Before its segment counts as done.
+                        log.save(log_path(path))
     for segment in segments:  # One whose frames were all too damaged to decode is left empty.
         with blame(folder):
             segment.path(folder).touch()

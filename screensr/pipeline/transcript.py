@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from screensr.frame import Size
+from screensr.runtime.doubt import Doubt
 from screensr.runtime.upscaler import Upscaler
-from screensr.text.ocr import Ocr
-from screensr.text.screen import ScreenReader, TextLine
+from screensr.text.lines import TextLine
+from screensr.text.screen import ScreenReader
 from screensr.video.index import Footage, FrameIndex
 
 
@@ -20,6 +21,8 @@ class Passage(NamedTuple):
     size: Size
     """Of the enlarged picture, which the boxes refer to."""
     lines: list[TextLine]
+    doubts: Sequence[float | None]
+    """One for each line, from 0 to 1, if the model has any."""
     moved: frozenset[str]
     """Text that was elsewhere on the screen before."""
 
@@ -37,24 +40,22 @@ def _samples(index: FrameIndex, every: float) -> list[int]:
 def transcribe(
     source: Path,
     upscaler: Upscaler,
-    ocr: Ocr,
+    screen: ScreenReader,
+    doubt: Doubt | None,
     frames: Sequence[int] = (),
     every: float = 1.0,
 ) -> Iterator[Passage]:
     """All the lines of the given frames; or, with none given, each line when it appears."""
-    screen = ScreenReader(ocr)
     with Footage(source) as footage:
         numbers = sorted(set(frames)) or _samples(footage.index, every)
         footage.check_number(numbers[-1])
         for number in numbers:
-            large = upscaler.push(footage.frame(number))
+            large = upscaler.push(small := footage.frame(number))
             before = frozenset(() if frames else (line.text for line in screen.lines))
             fresh = screen.update(large.y)
+            lines = screen.lines if frames else fresh
+            boxes = [line.box for line in lines]
+            doubts = doubt.of_lines(small, boxes, large.size) if doubt else [None] * len(lines)
             yield Passage(
-                number,
-                len(footage),
-                float(large.time),
-                large.size,
-                screen.lines if frames else fresh,
-                before,
+                number, len(footage), float(large.time), large.size, lines, doubts, before
             )

@@ -35,6 +35,8 @@ def record_of(plan: Plan) -> Record:
     """Everything that decides the segments' content. The device does so only by rounding."""
     options = asdict(plan.options)
     del options["device"]
+    if correction := options.pop("correction"):
+        options["correct-text"] = hashlib.sha256(json.dumps(correction).encode()).hexdigest()
     if plan.options.model not in KERNELS:
         options["model"] = _digest(model_file(plan.options.model))
     with blame(plan.source):

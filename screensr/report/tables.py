@@ -58,6 +58,8 @@ def cer_table(results: Results) -> Table:
         "Overall": _figure("cer"),
         "95% interval": lambda f: "–".join(map(_number, f["ci95"])),
         "Digits": _figure("digits", "cer"),
+        "Misleading numbers": _figure("misleading_numbers"),
+        "Errors in doubt": _figure("errors_in_doubt"),
     }
     return _table(results["methods"], columns)
 

@@ -11,10 +11,9 @@ import numpy as np
 from screensr.frame import Box, Frame, Pixels, Size
 from screensr.runtime.changes import CELL, Cells, Change, ChangeTracker, as_cells
 from screensr.runtime.engine import Engine
-from screensr.runtime.tiles import cost, cover
+from screensr.runtime.tiles import LARGEST_TILE, cost, cover, surroundings
 from screensr.video.convert import crop, resize
 
-_LARGEST_TILE = 64_000
 _LARGEST_LIVE_TILE = 6_000
 _FIRST_SECONDS_PER_PIXEL = 3e-6
 _PAINTING_SHARE = 0.15
@@ -60,7 +59,7 @@ class TiledCanvas:
         if change is None:
             return lambda: frame.with_planes(self._shown)
         deadline = self._budget and started + self._budget * (1 - _PAINTING_SHARE)
-        largest = _LARGEST_LIVE_TILE if deadline else _LARGEST_TILE
+        largest = _LARGEST_LIVE_TILE if deadline else LARGEST_TILE
         tiles = cover(change.detailed, self._context, largest)
         # A screen that keeps changing at its top must not starve the rest.
         if (owed := self._owed) is not None:
@@ -77,12 +76,10 @@ class TiledCanvas:
         work = cost(tile, self._context)
         if deadline and started + work * self._seconds_per_pixel > deadline:
             return None
-        inner = tile.scaled(CELL)
-        outer = inner.grown(self._context) & Box.at(0, 0, self._tracker.grid.times(CELL))
+        inner, outer = surroundings(tile, self._context, self._tracker.grid)
         planes = self._engine.run(pixels[outer.slices])
         rate = (time.perf_counter() - started) / work
         self._seconds_per_pixel += 0.2 * (rate - self._seconds_per_pixel)
-        inner = inner.moved(-outer.left, -outer.top)
         return tuple(
             plane[inner.scaled(side / CELL).slices]
             for plane, side in zip(planes, self._sides, strict=True)

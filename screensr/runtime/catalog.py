@@ -8,8 +8,9 @@ from screensr.choices import Device
 from screensr.errors import ScreensrError, require_torch
 from screensr.frame import Size
 from screensr.machine import has_cuda
-from screensr.models.archs import ARCHITECTURES
+from screensr.models.archs import ARCHITECTURES, HELPERS
 from screensr.models.card import Card
+from screensr.models.weights import WEIGHTS
 from screensr.runtime.canvas import Canvas, TiledCanvas
 from screensr.runtime.engine import Engine, OnnxEngine
 from screensr.video.convert import Kernel
@@ -17,8 +18,12 @@ from screensr.video.convert import Kernel
 if TYPE_CHECKING:
     from screensr.models.network import Network
 
-WEIGHTS = Path(__file__).parent / "weights"
-SHIPPED = {"fast": "ITSRN-style network for screen content, in real time on a CPU"}
+SHIPPED = {
+    "fast": "ITSRN-style network for screen content, in real time on a CPU",
+    "best": "The same, wider and deeper: slower, and more legible",
+}
+CHAIN = "collabora"
+"""Stands for `best` with text correction, the ICME 2025 winner's method."""
 KERNELS: dict[str, Kernel] = {"lanczos": "lanczos", "bicubic": "bicubic", "bilinear": "bilinear"}
 _SHIPPED_SCALES = (2, 3, 4)
 
@@ -27,16 +32,24 @@ def onnx_name(stem: str, scale: int) -> str:
     return f"{stem}-x{scale}.onnx"
 
 
+def doubt_name(stem: str) -> str:
+    return f"{stem}-doubt.onnx"
+
+
+def network_of(model: str) -> str:
+    return "best" if model == CHAIN else model
+
+
 def model_file(name: str) -> Path:
     """The checkpoint of a shipped model, or the file that `name` is."""
     if name in ARCHITECTURES:
-        recipe = "fast" if name == "itsrn" else name
         raise ScreensrError(
-            f"{name}: has no trained weights; run `screensr train {recipe}` and give its checkpoint"
+            f"{name}: has no trained weights; run `screensr train {name}` and give its checkpoint"
         )
-    path = WEIGHTS / f"{name}.safetensors" if name in SHIPPED else Path(name)
+    name = network_of(name)
+    path = WEIGHTS / f"{name}.safetensors" if name in SHIPPED | HELPERS else Path(name)
     if path.suffix not in (".onnx", ".safetensors", ".pth", ".pt", ".ckpt"):
-        names = ", ".join([*SHIPPED, *KERNELS])
+        names = ", ".join([*SHIPPED, CHAIN, *KERNELS])
         raise ScreensrError(f"{name}: not a model; choose {names}, or a model's file")
     if not path.is_file():
         raise ScreensrError(f"{path}: no such model file")
@@ -47,7 +60,8 @@ class Model:
     """A trained network, by name or file, at each of the scales that it has."""
 
     def __init__(self, name: str, device: Device = "auto") -> None:
-        self._name, path = name, model_file(name)
+        self._name = name = network_of(name)
+        path = model_file(name)
         self._engines: dict[int, Engine] = {}
         self._network: Network | None = None
         if device not in ("auto", "cpu", "cuda"):
@@ -75,9 +89,9 @@ class Model:
         return min((s for s in self.scales if s >= factor - 0.02), default=max(self.scales))
 
     def card(self, scale: int) -> Card:
-        return self._engine(scale).card
+        return self.engine(scale).card
 
-    def _engine(self, scale: int) -> Engine:
+    def engine(self, scale: int) -> Engine:
         if scale not in self._engines:
             if self._network is None:
                 self._engines[scale] = OnnxEngine(WEIGHTS / onnx_name(self._name, scale))
@@ -91,7 +105,7 @@ class Model:
     def canvas(
         self, size: Size, scale: int, threads: ThreadPoolExecutor, budget: float | None
     ) -> Canvas:
-        engine = self._engine(scale)
+        engine = self.engine(scale)
         if engine.card.is_local and not self.on_cuda:
             return TiledCanvas(engine, size, threads, budget)
         from screensr.runtime.torch_backend import DeviceCanvas, TorchEngine
@@ -112,4 +126,5 @@ def list_models() -> list[Listing]:
     shipped = [Listing(n, Model(n, "cpu").card(3).parameters, True, d) for n, d in SHIPPED.items()]
     plain = [Listing(name, 0, True, "Plain interpolation") for name in KERNELS]
     untrained = [Listing(n, a.parameters, False, a.description) for n, a in ARCHITECTURES.items()]
-    return shipped + plain + untrained
+    chain = shipped[-1]._replace(name=CHAIN, description="`best` with --correct-text")
+    return [*shipped, chain, *plain, *untrained]

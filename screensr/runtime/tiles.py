@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from screensr.frame import Box
+from screensr.frame import Box, Size
 from screensr.runtime.changes import CELL, Cells, bounds
+
+LARGEST_TILE = 64_000
+"""In pixels. It bounds the memory, and gives every core a share of a new picture."""
 
 _CALL_PIXELS = 100
 """What one more call to the network costs, in pixels' worth of work."""
@@ -14,6 +17,12 @@ _LOOKAHEAD_PIXELS = 2500
 def cost(tile: Box, context: int) -> int:
     """The pixels computed for a rectangle of cells."""
     return tile.scaled(CELL).grown(context).area + _CALL_PIXELS
+
+
+def surroundings(tile: Box, context: int, grid: Size) -> tuple[Box, Box]:
+    """The pixels to compute for a rectangle of cells, and first the rectangle's place in them."""
+    outer = tile.scaled(CELL).grown(context) & Box.at(0, 0, grid.times(CELL))
+    return tile.scaled(CELL).moved(-outer.left, -outer.top), outer
 
 
 def cover(cells: Cells, context: int, largest: int) -> list[Box]:

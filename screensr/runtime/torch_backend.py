@@ -1,6 +1,7 @@
 """Running a checkpoint through PyTorch: by tiles on the CPU, or whole frames on a device."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -8,10 +9,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from screensr.frame import Box, Frame, Pixels, Size
+from screensr.models.checkpoint import load_network
 from screensr.models.export import OnPixels
 from screensr.models.network import Network
 from screensr.runtime.canvas import Pending, Planes
 from screensr.runtime.changes import CELL, Change, ChangeTracker
+from screensr.runtime.tiles import surroundings
 from screensr.video.convert import crop
 
 _LARGEST_BAND = {"cuda": 2_200_000, "cpu": 600_000}
@@ -32,6 +35,19 @@ class TorchEngine:
     def run(self, tile: Pixels) -> tuple[Pixels, Pixels, Pixels]:
         luma, chroma = self.module(torch.from_numpy(tile)[None].to(self.device))
         return luma[0, 0].cpu().numpy(), chroma[0, 0].cpu().numpy(), chroma[0, 1].cpu().numpy()
+
+
+def torch_doubt(checkpoint: Path) -> Callable[[Pixels], Pixels] | None:
+    """What a doubt model's ONNX file computes, if the checkpoint has one."""
+    if (folded := load_network(checkpoint).fold_doubt()) is None:
+        return None
+    folded.requires_grad_(False)
+
+    def run(tiles: Pixels) -> Pixels:
+        doubt: Tensor = folded(torch.from_numpy(tiles).permute(0, 3, 1, 2) / 255)
+        return (doubt * 255).round().byte().numpy()
+
+    return run
 
 
 class DeviceCanvas:
@@ -64,14 +80,13 @@ class DeviceCanvas:
         rows = max(1, _LARGEST_BAND[self._engine.device.type] // (grid.width * CELL**2))
         for top in range(0, grid.height, rows):
             band = Box(0, top, grid.width, min(top + rows, grid.height))
-            inner = band.scaled(CELL)
-            outer = inner.grown(context) & Box.at(0, 0, grid.times(CELL))
+            inner, outer = surroundings(band, context, grid)
             computed = self._engine.module(self._pixels[None, *outer.slices])
-            sources = self._pixels[*inner.slices, -3:].permute(2, 0, 1).split([1, 2])
+            sources = self._pixels[*band.scaled(CELL).slices, -3:].permute(2, 0, 1).split([1, 2])
             for target, large, small in zip(self._planes, computed, sources, strict=True):
                 side = target.shape[1] // grid.height
                 place = target[:, *band.scaled(side).slices]
-                large = large[0, :, *inner.moved(0, -outer.top).scaled(side / CELL).slices]
+                large = large[0, :, *inner.scaled(side / CELL).slices]
                 if self._engine.card.is_local:
                     detailed, flat = _stretched(self._masks[:, *band.slices], place) > 0
                     large = large.where(detailed, _stretched(small, place).where(flat, place))

@@ -4,8 +4,9 @@ import logging
 import math
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import overload
 
 import av
@@ -13,10 +14,11 @@ import numpy as np
 
 from screensr.choices import Device
 from screensr.errors import ScreensrError
-from screensr.frame import Box, Frame, Pixels, Size
+from screensr.frame import Box, Correction, Frame, Pixels, Size
 from screensr.machine import cores
 from screensr.runtime.canvas import Canvas, Pending
-from screensr.runtime.catalog import KERNELS, Model
+from screensr.runtime.catalog import CHAIN, KERNELS, Model
+from screensr.text.correction.settings import TextCorrection
 from screensr.video.convert import crop, from_av, from_rgb, resize, to_av, to_rgb, wrapped
 from screensr.video.limits import check_size
 
@@ -51,12 +53,26 @@ def check_geometry(scale: float | None, size: tuple[int, int] | None) -> None:
         raise ScreensrError(f"size {Size(*size)}: must be at least 2x2")
 
 
+def correction_for(model: str, wanted: bool | TextCorrection | None) -> TextCorrection | None:
+    if isinstance(wanted, TextCorrection):
+        return wanted
+    return TextCorrection() if wanted or model == CHAIN else None
+
+
+def _redrawer(
+    settings: TextCorrection, device: Device, threads: int | None
+) -> Callable[[Frame, Frame], Frame]:
+    from screensr.runtime.redrawing import Redrawer
+
+    return Redrawer(settings.open(device), threads)
+
+
 class Upscaler:
     """Enlarges the frames of one stream, in order. It remembers the last picture, and computes
     only what changed. Use one for each stream, from one thread at a time.
 
     Args:
-        model: "fast", "lanczos", "bicubic", "bilinear", or a .onnx or .safetensors file.
+        model: A name from `screensr models`, or a .onnx or .safetensors file.
         scale: From 1 to 8. By default 3, or less if the result would exceed 3840×2160.
         size: The exact (width, height) of every result, in place of a scale.
         wrap: The left and right edges are neighbours, as in equirectangular 360° video.
@@ -64,6 +80,11 @@ class Upscaler:
         realtime: True, or a frame's budget in seconds, to spread a large change over the
             following frames. Areas that still wait show the current frame through Lanczos.
         threads: How many cores to use; by default all.
+        correct_text: True, or settings, to mend misread words with a language model and draw them
+            back. Needs the [llm] extra.
+
+    Attributes:
+        corrections: The redrawn words of the last result, with boxes in its pixels.
     """
 
     def __init__(
@@ -76,9 +97,13 @@ class Upscaler:
         device: Device = "auto",
         realtime: bool | float = False,
         threads: int | None = None,
+        correct_text: bool | TextCorrection = False,
     ) -> None:
         check_geometry(scale, size)
         name = os.fspath(model)
+        correction = correction_for(name, correct_text)
+        if correction and realtime:
+            raise ScreensrError("text correction cannot hold a frame budget; leave out --realtime")
         self._kernel = KERNELS.get(name, "lanczos")
         self._model = None if name in KERNELS else Model(name, device)
         self._scale, self._size, self._wrap = scale, size and Size(*size), wrap
@@ -88,6 +113,8 @@ class Upscaler:
         self._sizes: tuple[Size, Size] | None = None
         self._resized: tuple[Frame, Frame] | None = None
         self._rgb: tuple[Frame, Pixels] | None = None
+        self._redraw = _redrawer(correction, device, threads) if correction else None
+        self.corrections: tuple[Correction, ...] = ()
         if self._model and self._budget:  # Loading it would cost the first frame its budget.
             self._model.card(self._model.scale_for(scale or DEFAULT_SCALE))
 
@@ -130,6 +157,11 @@ class Upscaler:
         while waiting:
             yield waiting.popleft()()
 
+    def resize(self, size: tuple[int, int]) -> None:
+        """Give the results this exact (width, height) from the next frame on."""
+        check_geometry(None, size)
+        self._size, self._sizes, self._canvas, self._resized = Size(*size), None, None, None
+
     def _output_size(self, size: Size) -> Size:
         if self._sizes is None or self._sizes[0] != size:
             check_size("frame", size)
@@ -140,7 +172,7 @@ class Upscaler:
 
     def _submit(self, frame: Frame) -> Pending:
         size = self._output_size(frame.size)
-        if self._model is None and not self._wrap:
+        if self._model is None and not self._wrap and not self._redraw:
             return self._threads.submit(resize, frame, size, self._kernel).result
         factor = max(size.width / frame.size.width, size.height / frame.size.height)
         scale = self._model.scale_for(factor) if self._model else math.ceil(factor)
@@ -154,10 +186,18 @@ class Upscaler:
             if self._canvas is None or self._canvas.size != small.size:
                 self._canvas = self._model.canvas(small.size, scale, self._threads, self._budget)
             pending = self._canvas.submit(small)
-        return lambda: self._fit(pending(), frame.box.moved(margin, 0).scaled(scale), size)
+        view = frame.box.moved(margin, 0).scaled(scale)
+        if redraw := self._redraw:
+            return lambda: self._fit(redraw(small, pending()), view, size)
+        return lambda: self._fit(pending(), view, size)
 
     def _fit(self, large: Frame, view: Box, size: Size) -> Frame:
         """Reach a size between the network's own scales, once for each distinct picture."""
         if self._resized is None or self._resized[0].y is not large.y:
             self._resized = large, resize(crop(large, view), size)
-        return large.with_planes(self._resized[1].planes)
+        self.corrections = tuple(
+            c._replace(box=box.moved(-view.left, 0).stretched(view.size, size))
+            for c in large.corrections
+            if (box := c.box & view).area
+        )
+        return replace(large.with_planes(self._resized[1].planes), corrections=self.corrections)

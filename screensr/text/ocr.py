@@ -58,8 +58,19 @@ def split_lines(region: Pixels, expected: int = 1) -> list[Pixels]:
 
 
 def line_cuts(region: Pixels, expected: int = 1) -> list[int]:
-    ink = np.abs(np.diff(region.astype(np.int16), axis=1, prepend=region[:, :1])).mean(1)
+    ink = _ink(region)
     return _even_cuts(ink, expected) if expected > 1 else _plain_cuts(ink)
+
+
+def ink_rows(line: Pixels) -> tuple[int, int]:
+    """The top and the bottom of the writing, however loosely the line was cut out."""
+    bands = _bands(_ink(line))
+    return min(bands, key=lambda band: abs(sum(band) - len(line)), default=(0, len(line)))
+
+
+def _ink(region: Pixels) -> np.ndarray:
+    steps = np.diff(region.astype(np.int16), axis=1, prepend=region[:, :1])
+    return np.asarray(np.abs(steps).mean(1))
 
 
 def true_runs(flags: np.ndarray) -> list[tuple[int, int]]:

@@ -1,22 +1,23 @@
 """Following the text on a screen, and reading again only what changed."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
 
 from screensr.frame import Box, Pixels
+from screensr.text.lines import TextLine
+from screensr.text.motion import Motion
 from screensr.text.ocr import Ocr, cut_out, read_regions, reading_order, true_runs
 
 _CHANGE = 24
 """Levels by which a pixel must differ for the text there to be in doubt."""
 _MARGIN = 24
+_REMEMBERED = 2000
+_SAME_WIDTH = 3
 
-
-class TextLine(NamedTuple):
-    box: Box
-    text: str
-    confidence: float
+Correct = Callable[[Pixels, Sequence[TextLine], Sequence[TextLine]], list[TextLine]]
+"""Mends lines of a page, given the others that are on it."""
 
 
 def read_boxes(ocr: Ocr, page: Pixels, boxes: list[Box]) -> list[TextLine]:
@@ -29,9 +30,14 @@ def overlaps(first: Box, second: Box) -> bool:
 
 
 class ScreenReader:
-    def __init__(self, ocr: Ocr) -> None:
-        self._ocr = ocr
+    """`steady` keeps a line's reading for as long as it looks much the same, wherever it moves.
+    That may miss one changed character, so a transcript does not use it."""
+
+    def __init__(self, ocr: Ocr, correct: Correct | None = None, steady: bool = False) -> None:
+        self._ocr, self._correct = ocr, correct
+        self._motion = Motion() if steady else None
         self._page: Pixels | None = None
+        self._corrected: dict[str, TextLine] = {}
         self.lines: list[TextLine] = []
 
     def update(self, page: Pixels) -> list[TextLine]:
@@ -41,31 +47,68 @@ class ScreenReader:
             changed = np.ones(page.shape, bool)
         else:
             changed = np.asarray(cv2.absdiff(page, self._page)) > _CHANGE
-        whole, rows = Box.of(page), np.asarray(changed.any(1))
-        kept, dropped = [], []
-        for line in self.lines:
-            # Typing lengthens a line without touching its old box.
-            reach = line.box.size.height
-            near = (
-                line.box._replace(left=line.box.left - reach, right=line.box.right + reach) & whole
-            )
-            if changed[near.slices].any():
-                dropped.append(line)
-                rows[line.box.top : line.box.bottom] = True
-            else:
-                kept.append(line)
-        boxes = [box for band in _bands(rows, whole) for box in self._detect(page, band, rows)]
+        if not changed.any():
+            return []
+        kept, dropped = self._sort_out(page, changed)
+        rows = np.asarray((self._motion.unexplained(changed) if self._motion else changed).any(1))
+        for line in dropped:
+            rows[line.box.top : line.box.bottom] = True
+        boxes = [
+            box for band in _bands(rows, Box.of(page)) for box in self._detect(page, band, rows)
+        ]
         boxes = [box for box in boxes if not any(overlaps(box, line.box) for line in kept)]
         fresh = [line for line in read_boxes(self._ocr, page, boxes) if line.text]
+        fresh = sorted(self._mended(page, fresh, kept), key=lambda line: reading_order(line.box))
         np.copyto(self._page, page, where=changed)
         for line in fresh:
             self._page[line.box.slices] = page[line.box.slices]
+            if self._motion:
+                self._motion.remember(line.box)
         self.lines = sorted(kept + fresh, key=lambda line: reading_order(line.box))
         return [
             line
-            for line in sorted(fresh, key=lambda line: reading_order(line.box))
+            for line in fresh
             if not any(line.text == old.text and overlaps(line.box, old.box) for old in dropped)
         ]
+
+    def _sort_out(self, page: Pixels, changed: np.ndarray) -> tuple[list[TextLine], list[TextLine]]:
+        """The lines that still hold, at their new places, and those that do not."""
+        kept: list[TextLine] = []
+        dropped, motion = [], self._motion
+        if motion:
+            motion.look_at(page)
+        for line in self.lines:
+            # Typing lengthens a line without touching its old box.
+            reach = line.box.size.height
+            near = line.box._replace(left=line.box.left - reach, right=line.box.right + reach)
+            if not changed[(near & Box.of(page)).slices].any():
+                kept.append(line)
+                if motion:
+                    motion.keep(line.box)
+            elif motion and (shift := motion.follow(line.box)):
+                if not any(overlaps(line.box.moved(*shift), other.box) for other in kept):
+                    kept.append(line.moved(*shift))
+            else:
+                dropped.append(line)
+        return kept, dropped
+
+    def _mended(self, page: Pixels, lines: list[TextLine], kept: list[TextLine]) -> list[TextLine]:
+        """A reading that has been corrected before gets the same corrections."""
+        if self._correct is None:
+            return lines
+        again, new = [], []
+        for line in lines:
+            old = self._corrected.get(line.text)
+            if old and abs(old.box.size.width - line.box.size.width) <= _SAME_WIDTH:
+                moved = old.moved(line.box.left - old.box.left, line.box.top - old.box.top)
+                again.append(moved._replace(box=line.box, confidence=line.confidence))
+            else:
+                new.append(line)
+        mended = self._correct(page, new, kept + again)
+        self._corrected.update(zip((line.text for line in new), mended, strict=True))
+        for text in list(self._corrected)[:-_REMEMBERED]:
+            del self._corrected[text]
+        return again + mended
 
     def _detect(self, page: Pixels, band: Box, rows: np.ndarray) -> list[Box]:
         boxes = (box.moved(0, band.top) for box in self._ocr.detect(page[band.slices]))

@@ -7,7 +7,9 @@ from screensr.training.recipe import Augmentation
 
 
 def augment(batch: Batch, kinds: list[Augmentation], random: Random) -> Batch:
-    tensors = list(batch)
+    if not kinds:
+        return batch
+    *tensors, captions = batch
     if "flip" in kinds and random.random() < 0.5:
         tensors = [tensor.flip(3) for tensor in tensors]
     if "rotate" in kinds:
@@ -16,4 +18,5 @@ def augment(batch: Batch, kinds: list[Augmentation], random: Random) -> Batch:
     if "mixup" in kinds and random.random() < 0.5:
         share = random.betavariate(1.2, 1.2)
         tensors = [tensor.lerp(tensor.roll(1, 0), share) for tensor in tensors]
-    return Batch(*tensors)
+    small, luma, chroma, area = tensors
+    return Batch(small, luma, chroma, area, captions * 0)

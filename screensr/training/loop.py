@@ -11,27 +11,25 @@ from random import Random
 
 import torch
 from accelerate import Accelerator
+from torch import nn
 
 from screensr.errors import ScreensrError, blame
 from screensr.files import atomic, check_folder, write_text
 from screensr.models.checkpoint import Description, load_checkpoint, save_checkpoint
-from screensr.models.int8 import export_int8
-from screensr.runtime.catalog import onnx_name
+from screensr.models.growth import grow
+from screensr.runtime.catalog import model_file
 from screensr.training.augment import augment
-from screensr.training.losses import Objective
-from screensr.training.losses.pair import Pair
 from screensr.training.pool import Batch, Pool
 from screensr.training.recipe import Recipe
-from screensr.training.release import calibration_samples, has_int8
 from screensr.training.soap import Soap
 from screensr.training.sources import split_originals
-from screensr.training.validation import validate, validation_batches
+from screensr.training.tasks import task_for
+from screensr.training.validation import validation_batches
 
 CHECKPOINT = "model.safetensors"
 _STATE = "state.pt"
 _WARM_UP_STEPS = 50
 _DECAY_SHARE = 0.8
-_STATEFUL = ("network", "optimiser", "objective")
 _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "soap": Soap,
     "adam": torch.optim.AdamW,
@@ -69,17 +67,8 @@ class Run:
         self.originals, self.held_out = split_originals(data, validation)
         torch.manual_seed(recipe.seed)
         with blame("the recipe", ValueError, TypeError, RuntimeError):
-            self.objective = Objective(recipe.losses, recipe.loss_starts).to(
-                self.accelerator.device
-            )
-            self.description = Description(recipe.architecture, recipe.options)
-            self.network = self.description.build()
-        if initial:
-            self.network, self.description = load_checkpoint(initial)
-        if missing := set(recipe.scales) - set(self.network.scales):
-            raise ScreensrError(
-                f"the recipe: degrades by {min(missing)}, a scale that its model lacks"
-            )
+            self.network, self.description = _starting_point(recipe, initial)
+            self.task = task_for(self.network, recipe, self.accelerator.device)
         self.network.to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimiser = _OPTIMISERS[recipe.optimiser](
             self.network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay
@@ -95,6 +84,9 @@ class Run:
         model, recipe = self.description, self.recipe
         return [model.architecture, model.options, recipe.optimiser, sorted(recipe.losses)]
 
+    def _stateful(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+        return {**self.task.stateful(), "optimiser": self.optimiser}
+
     def _restore(self, path: Path) -> None:
         with blame(path, RuntimeError, KeyError, ValueError, EOFError, UnpicklingError):
             state = torch.load(path, self.accelerator.device, weights_only=True)
@@ -102,15 +94,17 @@ class Run:
                 raise ScreensrError(
                     f"{self.folder}: holds a run of another model, optimiser or losses"
                 )
-            for name in _STATEFUL:
-                getattr(self, name).load_state_dict(state[name])
+            for name, part in self._stateful().items():
+                part.load_state_dict(state[name])
             self.progress = Progress(**state["progress"])
 
     def _save(self) -> None:
         if not self.accelerator.is_main_process:
             return
         progress = self.progress
-        state = {name: getattr(self, name).state_dict() for name in _STATEFUL}
+        state: dict[str, object] = {
+            name: part.state_dict() for name, part in self._stateful().items()
+        }
         state |= {"progress": asdict(progress), "identity": self._identity()}
         with atomic(self.folder / _STATE) as draft, draft.open("wb") as file:
             torch.save(state, file)
@@ -139,19 +133,18 @@ class Run:
         if progress.done >= 1:
             return
         seed = f"{recipe.seed}-{progress.step}-{accelerator.process_index}"
-        pool = Pool(self.originals, recipe.data, seed, accelerator.device, self.network.frames)
+        task, device = self.task, accelerator.device
+        pool = Pool(self.originals, recipe.data, seed, device, task.frames, task.reads)
         pool.start(progress.patches)
-        validation = validation_batches(
-            self.held_out, recipe, self.network.frames, accelerator.device
-        )
-        model = accelerator.prepare_model(self.network.train())
+        validation = validation_batches(self.held_out, recipe, task, device)
+        model = accelerator.prepare_model(task.train())
         started, minutes_before, done_before = time.monotonic(), progress.minutes, progress.done
         random, stop = Random(seed), False
         try:
             while not stop:
                 self._step(model, augment(pool.draw(recipe.batch), recipe.data.augment, random))
                 # Every process must see the same clock, or one would stop without the others.
-                clock = torch.tensor((time.monotonic() - started) / 60, device=accelerator.device)
+                clock = torch.tensor((time.monotonic() - started) / 60, device=device)
                 elapsed = accelerator.reduce(clock, "mean").item()
                 by_steps = (1 - progress.done) / max(1, recipe.steps - progress.step)
                 by_time = done_before + (1 - done_before) * elapsed / minutes
@@ -162,20 +155,20 @@ class Run:
                 stop = progress.done >= 1 or elapsed >= pause_after
                 if stop or progress.step % recipe.validate_every == 0:
                     figures = {"step": progress.step, "minutes": round(progress.minutes, 2)}
-                    progress.history.append(figures | validate(self.network, validation))
+                    with torch.no_grad():
+                        scores = {k: round(v, 3) for k, v in task.validate(validation).items()}
+                    progress.history.append(figures | scores)
                     self._save()
                 report(progress)
         except (KeyboardInterrupt, ScreensrError):
             self._save()
             raise
 
-    def _step(self, model: torch.nn.Module, batch: Batch) -> None:
-        progress, device = self.progress, self.accelerator.device.type
+    def _step(self, model: nn.Module, batch: Batch) -> None:
+        progress = self.progress
         rate = min((progress.step + 1) / _WARM_UP_STEPS, 1, (1 - progress.done) / _DECAY_SHARE)
         self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * rate
-        with torch.autocast(device, torch.bfloat16, enabled=_has_bfloat16(device)):
-            large = model(batch.small, batch.scale)
-        loss = self.objective(Pair.of(large, batch, self.recipe.chroma_weight), progress.done)
+        loss = model(batch, progress.done)
         if not loss.isfinite():
             raise ScreensrError(f"{self.folder}: training diverged; lower the learning rate")
         self.optimiser.zero_grad()
@@ -183,20 +176,20 @@ class Run:
         self.optimiser.step()
 
     def export(self) -> list[Path]:
-        """Write the int8 models, if the architecture has that form. Returns all the models."""
+        """Write the models that run without PyTorch. Returns the checkpoint and those."""
         if not self.accelerator.is_main_process:
             return []
-        paths = [self.folder / CHECKPOINT]
-        network = load_checkpoint(paths[0])[0]
-        if has_int8(network):
-            samples = calibration_samples(self.originals, self.recipe.data)
-            for scale in self.recipe.scales:
-                paths.append(self.folder / onnx_name(paths[0].stem, scale))
-                export_int8(network, scale, samples, paths[-1])
-        return paths
+        checkpoint = self.folder / CHECKPOINT
+        return [checkpoint, *self.task.export(checkpoint, self.originals)]
 
 
-def _has_bfloat16(device: str) -> bool:
-    if device == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+def _starting_point(recipe: Recipe, initial: Path | None) -> tuple[nn.Module, Description]:
+    if not (initial := initial or (model_file(recipe.init) if recipe.init else None)):
+        description = Description(recipe.architecture, recipe.options | recipe.grow)
+        return description.build(), description
+    network, description = load_checkpoint(initial, nn.Module)
+    if description.options | recipe.grow == description.options:
+        return network, description
+    description = Description(description.architecture, description.options | recipe.grow)
+    grow(network, grown := description.build())
+    return grown, description

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from screensr.errors import ScreensrError
 from screensr.machine import cores
+from screensr.training.finder import Finder
 from screensr.training.patches import Patches, make_patches
 from screensr.training.recipe import Data
 from screensr.training.sources import Original, rendered_shot
@@ -24,6 +25,7 @@ class Batch(NamedTuple):
     luma: Tensor
     chroma: Tensor
     area: Tensor
+    captions: Tensor
 
     @property
     def scale(self) -> int:
@@ -36,7 +38,7 @@ class _Ring:
     def __init__(self, like: Patches, capacity: int, device: torch.device) -> None:
         self.capacity, self.added = capacity, 0
         self.arrays = [
-            torch.empty((capacity, *array.shape[1:]), dtype=torch.uint8, device=device)
+            torch.from_numpy(array).new_empty((capacity, *array.shape[1:]), device=device)
             for array in like
         ]
 
@@ -47,15 +49,15 @@ class _Ring:
         count = min(len(patches.small), self.capacity)
         slots = (self.added + torch.arange(count)) % self.capacity
         for store, array in zip(self.arrays, patches, strict=True):
-            store[slots] = torch.from_numpy(array[:count]).to(store.device)
+            store[slots] = torch.as_tensor(array)[:count].to(store.device)
         self.added += count
 
     def take(self, slots: list[int]) -> Batch:
         index = torch.tensor(slots, device=self.arrays[0].device)
-        small, luma, chroma, area = (store.index_select(0, index) / 255 for store in self.arrays)
-        return Batch(
-            small.permute(0, 3, 1, 2), luma, chroma, area.expand(-1, -1, -1, area.shape[2])
-        )
+        *pixels, captions = (store.index_select(0, index) for store in self.arrays)
+        small, luma, chroma, area = (tensor / 255 for tensor in pixels)
+        area = area.expand(-1, -1, -1, area.shape[2])
+        return Batch(small.permute(0, 3, 1, 2), luma, chroma, area, captions)
 
 
 class Pool:
@@ -66,7 +68,10 @@ class Pool:
         seed: str,
         device: torch.device,
         frames: int = 1,
+        reads: bool = False,
     ) -> None:
+        """`reads` says that the text's places are needed even if the sampling ignores them."""
+        self._finder = Finder(data.finder) if reads or data.text_rich else None
         self._originals, self._data, self._device, self._frames = originals, data, device, frames
         self._random = Random(seed)
         self._queue: list[Original] = []
@@ -88,6 +93,8 @@ class Pool:
                     for group in made:
                         self._made[original is None] += len(group.small)
                         self._ring(group).add(group)
+                if not self._rings and sum(self._shots.values()) > 2 * len(self._originals) + 20:
+                    raise ScreensrError("no patch has enough text; lower data.text_threshold")
 
     def start(self, seen: int) -> None:
         """Fill as far as an unbroken run would have by the time that it had used `seen` patches."""
@@ -110,7 +117,7 @@ class Pool:
         count = max(_MOVING_FRAMES, self._frames) if random.random() < self._data.moving else 1
         if original is None:
             return make_patches(rendered_shot(random, count), self._data, self._frames, random)
-        shot = original.shot(random, count, random.random() < self._data.inverted)
+        shot = original.shot(random, count, random.random() < self._data.inverted, self._finder)
         try:
             return make_patches(shot, self._data, self._frames, random)
         except ScreensrError as error:

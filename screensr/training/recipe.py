@@ -14,7 +14,9 @@ from pydantic import (
     ValidationError,
 )
 
+from screensr.choices import EngineName
 from screensr.errors import ScreensrError, blame
+from screensr.files import read_text
 from screensr.validation import first_problem
 from screensr.video.convert import Kernel
 
@@ -52,6 +54,10 @@ class Data(_Section):
     pool: PositiveInt = 100_000
     reuse: PositiveFloat = 1
     sampling: Literal["edges", "laplacian", "uniform"] = "edges"
+    text_rich: Share = 0
+    """The share of the patches that are chosen for having over `text_threshold` of text."""
+    text_threshold: float = Field(default=0.2, ge=0, lt=1)
+    finder: EngineName = "rapidocr"
     augment: list[Augmentation] = []
     degradations: list[Mixture] = Field(default=[Mixture()], min_length=1)
 
@@ -63,6 +69,12 @@ class Data(_Section):
 class Recipe(_Section):
     architecture: str = "itsrn"
     options: dict[str, Any] = {}
+    init: str | None = None
+    """The model to start from, unless another is given. It brings its own architecture."""
+    grow: dict[str, Any] = {}
+    """Options that replace the initial model's."""
+    teacher: str | None = None
+    """A model whose output the `teacher` loss follows, or whose words are to be redrawn."""
     data: Data = Data()
     steps: PositiveInt = 30_000
     batch: int = Field(default=24, ge=1, le=4096)
@@ -82,13 +94,27 @@ class Recipe(_Section):
 
 def load_recipe(name: str) -> Recipe:
     """A shipped recipe by name, or a TOML file."""
-    shipped = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
-    path = shipped.get(name, Path(name))
+    path = _shipped().get(name, Path(name))
     if not path.is_file():
-        raise ScreensrError(f"{name}: not a file, nor one of the recipes {', '.join(shipped)}")
-    with blame(path, ValueError):
+        raise ScreensrError(f"{name}: not a file, nor one of the recipes {', '.join(_shipped())}")
+    with blame(path, ValueError, TypeError):
         try:
-            return Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+            return Recipe.model_validate(_read(path))
         except ValidationError as error:
             place, cause = first_problem(error)
             raise ScreensrError(f"{path}: {'.'.join(map(str, place))}: {cause}") from None
+
+
+def _shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """`extends` names a shipped recipe, whose keys and `data` keys apply where these lack them."""
+    table = tomllib.loads(read_text(path))
+    if (name := table.pop("extends", None)) is None:
+        return table
+    if name not in _shipped():
+        raise ValueError(f"extends: choose from {', '.join(_shipped())}")
+    base = _read(_shipped()[name])
+    return base | table | {"data": base.get("data", {}) | table.get("data", {})}

@@ -9,26 +9,45 @@ from screensr.errors import ScreensrError
 from screensr.models.checkpoint import load_network
 from screensr.models.export import export_float
 from screensr.models.folded import Folded
-from screensr.models.int8 import export_int8
+from screensr.models.int8 import export_doubt, export_int8
 from screensr.models.network import Network
+from screensr.runtime.catalog import doubt_name, onnx_name
 from screensr.training.pool import Pool
-from screensr.training.recipe import Data, load_recipe
+from screensr.training.recipe import Data, Recipe, load_recipe
 from screensr.training.sources import Original
 
 _PATCHES = 128
 _CHOSEN_FROM = 8000
 
 
-def has_int8(network: Network) -> bool:
+def _has_int8(network: Network) -> bool:
     return isinstance(network.fold(network.scales[0]), Folded)
 
 
-def calibration_samples(originals: list[Original], data: Data) -> Tensor:
+def _calibration_samples(originals: list[Original], data: Data) -> Tensor:
     """Inputs like those of training, of every scale and degradation."""
-    data = data.model_copy(update={"pool": min(data.pool, _CHOSEN_FROM), "reuse": 1e9})
+    data = data.model_copy(
+        update={"pool": min(data.pool, _CHOSEN_FROM), "reuse": 1e9, "text_rich": 0}
+    )
     pool = Pool(originals, data, "calibration", torch.device("cpu"))
     pool.fill(data.pool)
     return torch.cat([pool.draw(4).small for _ in range(_PATCHES // 4)])
+
+
+def export_all(
+    network: Network, recipe: Recipe, originals: list[Original], checkpoint: Path
+) -> list[Path]:
+    """The int8 models, beside the checkpoint, if the architecture has that form."""
+    if not _has_int8(network):
+        return []
+    samples, paths = _calibration_samples(originals, recipe.data), []
+    for scale in recipe.scales:
+        paths.append(checkpoint.with_name(onnx_name(checkpoint.stem, scale)))
+        export_int8(network, scale, samples, paths[-1])
+    if network.fold_doubt():
+        paths.append(checkpoint.with_name(doubt_name(checkpoint.stem)))
+        export_doubt(network, samples, paths[-1])
+    return paths
 
 
 def export_checkpoint(source: Path, scale: int, target: Path, as_float: bool) -> None:
@@ -36,7 +55,7 @@ def export_checkpoint(source: Path, scale: int, target: Path, as_float: bool) ->
     network = load_network(source)
     if scale not in network.scales:
         raise ScreensrError(f"{source}: has no scale {scale}, only {list(network.scales)}")
-    if as_float or not has_int8(network):
+    if as_float or not _has_int8(network):
         export_float(network, scale, target)
     else:
-        export_int8(network, scale, calibration_samples([], load_recipe("fast").data), target)
+        export_int8(network, scale, _calibration_samples([], load_recipe("fast").data), target)

@@ -157,7 +157,11 @@ def letterbox(frame: Frame, size: Size) -> Frame:
     planes = blank(size, frame.color).planes
     for target, part, plane in zip(planes, _plane_boxes(inner, box), inner.planes, strict=True):
         target[part.slices] = plane
-    return frame.with_planes(planes)
+    corrections = tuple(
+        c._replace(box=c.box.stretched(frame.size, inner.size).moved(box.left, box.top))
+        for c in frame.corrections
+    )
+    return replace(frame.with_planes(planes), corrections=corrections)
 
 
 def blank(size: Size, color: Color) -> Frame:

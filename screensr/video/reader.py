@@ -115,7 +115,7 @@ class VideoReader:
         self.pixel_aspect = Fraction(self.stream.sample_aspect_ratio or 1)
         self.start_time = Fraction(self.container.start_time or 0, av.time_base)
         self.end_time = self._stated_end()
-        self.has_free_clock = self.container.format.name in ("mpegts", "mpeg")
+        self._has_free_clock = self.container.format.name in ("mpegts", "mpeg")
         self.sphere: Sphere | None = None
         self._turn: tuple[bool, int, int] | None = None
 
@@ -147,6 +147,11 @@ class VideoReader:
         duration = Fraction(self.container.duration, av.time_base)
         # Matroska's duration counts from zero, and the others' from the first packet.
         return duration if "matroska" in self.container.format.name else self.start_time + duration
+
+    def origin(self, first: Fraction) -> Fraction:
+        """The time that becomes an output's zero, given the first frame's. A broadcast stream's
+        clock starts anywhere; other files' times are kept as they are, unless they are negative."""
+        return min(first, self.start_time if self._has_free_clock else Fraction(0))
 
     def packets(self) -> Iterator["av.Packet[Any]"]:
         """Every stream's packets from the current position, as far as they can be read."""

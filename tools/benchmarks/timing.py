@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from statistics import median
@@ -16,14 +17,17 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def run(*command: object) -> Usage:
-    """A whole command's time and peak memory."""
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {command}")
-    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024)
+def run(*command: object, reports: bool = False) -> Usage:
+    """A whole command's time, or the seconds that it `reports` itself, and its peak memory."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as messages:
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        taken = time.perf_counter() - started
+        out.seek(0), messages.seek(0)
+        if status:
+            sys.exit(f"failed: {command}\n{messages.read().decode()}")
+        return Usage(float(out.read()) if reports else taken, usage.ru_maxrss / 1024)
 
 
 def ffmpeg(options: str, *rest: object) -> Usage:

@@ -32,8 +32,10 @@ def render_clip(
 
     def annotate(number: int, lines: list[Line]) -> None:
         regions.extend(
-            Region.model_validate({"frame": number, **line._asdict(), "origin": "render"})
-            for line in lines
+            Region.model_validate(
+                {"frame": number, "box": box, "text": text, "kind": kind, "origin": "render"}
+            )
+            for box, text, kind, _ in lines
         )
 
     def play() -> Iterator[Frame]:

@@ -53,7 +53,7 @@ class Desktop:
     """Everything follows from the seed, and from the installed fonts if those are used.
 
     `legible` leaves out the smallest and the unsmoothed text, which OCR misreads even in the
-    source. `apps` limits the applications that are opened.
+    source, and garbled words. `apps` limits the applications that are opened.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class Desktop:
     ) -> None:
         self.random = random = Random(seed)
         self.size = size
-        self._words = words = Words(random)
+        self._words = words = Words(random, 0 if legible else 0.25)
         self._wallpaper = picture(size.times(0.125), words).resize(size, Image.Resampling.BILINEAR)
         self._pointer = (random.randrange(size.width), random.randrange(size.height))
         zooms = {zoom: n for zoom, n in _ZOOMS.items() if zoom <= max(1, size.height / 360)}

@@ -1,5 +1,6 @@
 """Text as the common rasterisers draw it."""
 
+import itertools
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -40,6 +41,10 @@ class Pen:
 
     def width(self, text: str) -> int:
         return round(sum(_glyph(self, character)[1] for character in text))
+
+    def starts(self, text: str) -> list[int]:
+        advances = (_glyph(self, character)[1] for character in text)
+        return [round(x) for x in itertools.accumulate(advances, initial=0.0)][:-1]
 
     def coverage(self, text: str) -> Pixels:
         """The ink in each of R, G and B, with `size` pixels of margin on the left and right."""

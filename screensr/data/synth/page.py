@@ -23,6 +23,8 @@ class Line(NamedTuple):
     box: Box
     text: str
     kind: str
+    edges: tuple[int, ...] = ()
+    """Where each character starts and the last one ends, from the box's left."""
 
 
 def tint(random: Random, lightness: float, saturation: float) -> Rgb:
@@ -79,7 +81,7 @@ class Page:
 
     def write(self, x: int, y: int, pieces: list[tuple[str, Rgb]], pen: Pen, kind: str) -> int:
         """Draw a line, less the words that do not fit, from its top left. Returns where it ends."""
-        written, boxes = "", []
+        written, boxes, starts = "", [], []
         for piece, ink in pieces:
             text = piece
             while text and x + pen.width(text) > self.size.width - 2:
@@ -87,11 +89,14 @@ class Page:
             if text.strip() and 0 <= y <= self.size.height - pen.height:
                 boxes += self._paint(x, y, text, ink, pen)
             written += text
+            starts += [x + start for start in pen.starts(text)]
             x += pen.width(text)
             if text != piece:
                 break
         if boxes:
-            self.lines.append(Line(Box.enclosing(boxes).grown(1), written.strip(), kind))
+            box, first = Box.enclosing(boxes).grown(1), len(written) - len(written.lstrip())
+            edges = [*starts, x][first : len(written.rstrip()) + 1]
+            self.lines.append(Line(box, written.strip(), kind, tuple(e - box.left for e in edges)))
         return x
 
     def _paint(self, x: int, y: int, text: str, ink: Rgb, pen: Pen) -> list[Box]:

@@ -46,19 +46,29 @@ _SENTENCES = [
     "In {y} the {a} {n} grew by {p} while the {n} stayed the same.",
     "Would you like to {v} the {a} {n} now?",
 ]
+_ANY = 4 * string.ascii_lowercase + string.ascii_uppercase + string.digits + string.punctuation
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _SUFFIXES = "py js json txt csv md cpp h yaml xml png log exe cs java".split()
 
 
 class Words:
-    def __init__(self, random: Random) -> None:
-        self.random = random
+    """A `garbled` share of the words has random characters, which no word list gives away."""
+
+    def __init__(self, random: Random, garbled: float = 0) -> None:
+        self.random, self._garbled = random, garbled
+
+    def _word(self, words: list[str]) -> str:
+        random = self.random
+        word = random.choice(words)
+        if self._garbled and random.random() < self._garbled:
+            return "".join(random.choice(_ANY) if random.random() < 0.35 else c for c in word)
+        return word
 
     def noun(self) -> str:
-        return self.random.choice(NOUNS)
+        return self._word(NOUNS)
 
     def verb(self) -> str:
-        return self.random.choice(VERBS)
+        return self._word(VERBS)
 
     def name(self) -> str:
         """A pronounceable word that no dictionary holds."""

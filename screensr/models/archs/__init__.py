@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Architecture(NamedTuple):
-    """Listed without importing torch. A test holds `parameters` to what the defaults build."""
+    """Listed without importing torch. A test holds `parameters` to what its recipe builds."""
 
     module: str
     class_name: str
@@ -13,7 +13,7 @@ class Architecture(NamedTuple):
 
 
 ARCHITECTURES = {
-    "itsrn": Architecture("itsrn", "Itsrn", 622_528, "The architecture of `fast`"),
+    "itsrn": Architecture("itsrn", "Itsrn", 22_619_266, "ITSRN at its paper's size"),
     "ffcir": Architecture("ffcir", "Ffcir", 374_520, "FFCIR: SAFMN with GRN and a Fourier branch"),
     "cspsr": Architecture("cspsr", "Cspsr", 216_288, "IVCL: cross-stage partial blocks"),
     "vacv": Architecture("vacv", "Vacv", 323_112, "VACV: SAFMN with feature repetition"),
@@ -24,3 +24,9 @@ ARCHITECTURES = {
     "vsr-he": Architecture("vsr_he", "VsrHe", 5_222_568, "BVIVSR: a hierarchical transformer"),
     "zenith": Architecture("zenith", "Zenith", 1_880_832, "Zenith: attention over past frames"),
 }
+
+HELPERS = {
+    "reader": Architecture("reader", "Reader", 0, "The recogniser in the CER-aware loss"),
+    "redraw": Architecture("redraw", "Redraw", 0, "Draws corrected words"),
+}
+"""Networks that the same loop trains, but that do not enlarge."""

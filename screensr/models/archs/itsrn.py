@@ -1,99 +1,88 @@
-"""ITSRN (Yang et al., NeurIPS 2021), small: a residual encoder and an implicit transformer."""
+"""ITSRN (Yang et al., NeurIPS 2021): an encoder and an implicit transformer, at any size."""
 
 import copy
+from typing import Literal
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from screensr.models.folded import Folded
-from screensr.models.layers import fixed_conv, shuffle_onto
+from screensr.models.encoders import INPUT_GAIN, MID_GREY, Block, Rdn, ResidualEncoder
+from screensr.models.folded import Folded, FoldedDoubt, Trunk
+from screensr.models.implicit import ImplicitTransformer, PositionEncoding
+from screensr.models.layers import conv, fixed_conv, shuffle_onto
 from screensr.models.network import Network
 
-_MID_GREY = 0.5
-_INPUT_GAIN = 4
 
-
-class Block(nn.Module):
-    def __init__(self, channels: int, hidden: int) -> None:
-        super().__init__()
-        self.expand = nn.Conv2d(channels, hidden, 3, padding=1)
-        self.project = nn.Conv2d(hidden, channels, 3, padding=1)
-        self.project.weight.data *= 0.3
-
-    def forward(self, features: Tensor) -> Tensor:
-        change: Tensor = self.project(self.expand(features).relu_())
-        return change + features
-
-
-class Encoder(nn.Module):
-    def __init__(self, channels: int, hidden: int, blocks: int) -> None:
-        super().__init__()
-        self.stem = nn.Conv2d(3, channels, 5, padding=2, padding_mode="replicate")
-        self.blocks = nn.Sequential(*(Block(channels, hidden) for _ in range(blocks)))
-
-    def forward(self, small: Tensor) -> Tensor:
-        device = small.device.type
-        # Faint detail on a bright page is lost if the first layer rounds to 16 bits.
-        with torch.autocast(device, enabled=False):
-            features: Tensor = self.stem((small - _MID_GREY) * _INPUT_GAIN)
-        if torch.is_autocast_enabled(device):
-            features = features.to(torch.get_autocast_dtype(device))
-        encoded: Tensor = self.blocks(features)
-        return encoded
-
-
-class ImplicitTransformer(nn.Module):
-    """Maps an output pixel's offset from the nearest feature, and the scale, to the matrix that
-    turns that feature's 3×3 neighbourhood into the pixel's difference from the input."""
-
-    def __init__(self, channels: int, width: int) -> None:
-        super().__init__()
-        first, second = nn.Linear(4, width), nn.Linear(width, width)
-        last = nn.Linear(width, 3 * channels * 9, bias=False)
-        # Large early weights tell the offsets apart from the start; small late ones start near 0.
-        first.weight.data *= 6
-        second.weight.data *= 2
-        last.weight.data *= 0.02
-        self.mlp = nn.Sequential(first, nn.GELU(), second, nn.GELU(), last)
-
-    def forward(self, offsets: Tensor, scale: float) -> Tensor:
-        """(Q, 2) offsets, in half input pixels, to (Q, 3, channels, 3, 3) matrices."""
-        with torch.autocast(offsets.device.type, enabled=False):
-            queries = torch.cat([offsets, torch.full_like(offsets, 1 / scale)], 1)
-            matrices: Tensor = self.mlp(queries) / 16
-        return matrices.view(len(offsets), 3, -1, 3, 3)
-
-    def kernel(self, scale: int) -> Tensor:
-        """At a whole scale the offsets repeat, so the matrices are a convolution's weights."""
-        steps = (2 * torch.arange(scale) + 1) / scale - 1
-        offsets = torch.cartesian_prod(steps, steps).view(-1, 2).to(next(self.parameters()))
-        return self.forward(offsets, scale).transpose(0, 1).flatten(0, 1)
+def _doubt_head(channels: int, width: int = 16) -> nn.Sequential:
+    return nn.Sequential(
+        conv(channels, width), nn.ReLU(), conv(width, width), nn.ReLU(), conv(width, 1)
+    )
 
 
 class Itsrn(Network):
+    """`scale` may be any real number. At a whole one, the transformer runs as a convolution."""
+
     scales = (2, 3, 4)
-    context = 4
 
     def __init__(
-        self, channels: int = 48, hidden: int = 64, blocks: int = 10, head_width: int = 48
+        self,
+        channels: int = 48,
+        hidden: int = 64,
+        blocks: int = 10,
+        head_width: int = 48,
+        head_layers: int = 2,
+        encoder: Literal["residual", "rdn"] = "residual",
+        ensemble: bool = False,
+        position_encoding: bool = False,
+        doubt: bool = False,
+        context: int = 4,
     ) -> None:
         super().__init__()
-        self.encoder = Encoder(channels, hidden, blocks)
-        self.head = ImplicitTransformer(channels, head_width)
+        if encoder not in ("residual", "rdn") or context % 2 or context < 0:
+            raise ValueError("the encoder is residual or rdn, and the context an even number")
+        self.context = context
+        self.encoder = (Rdn if encoder == "rdn" else ResidualEncoder)(channels, hidden, blocks)
+        self.head = ImplicitTransformer(channels, head_width, head_layers, ensemble)
+        self.position = PositionEncoding(head_width) if position_encoding else None
+        self.doubt = _doubt_head(channels) if doubt else nn.Sequential()
 
-    def forward(self, small: Tensor, scale: int) -> Tensor:
-        change = functional.conv2d(self.encoder(small), self.head.kernel(scale), padding=1)
-        return shuffle_onto(small, change, scale)
+    def forward(self, small: Tensor, scale: float) -> Tensor:
+        return self._decode(self.encoder(small), small, scale, scale == int(scale))
 
-    def fold(self, scale: int) -> Folded:
+    def unfolded(self, small: Tensor, scale: float) -> Tensor:
+        """As the paper computes it, whatever the scale."""
+        return self._decode(self.encoder(small), small, scale, folded=False)
+
+    def estimate(self, small: Tensor, scale: int) -> tuple[Tensor, Tensor | None]:
+        features = self.encoder(small)
+        # Detached, so that doubting costs the picture nothing.
+        doubt = self.doubt(features.detach()) if self.doubt else None
+        return self._decode(features, small, scale, folded=True), doubt
+
+    def _decode(self, features: Tensor, small: Tensor, scale: float, folded: bool) -> Tensor:
+        if folded:
+            kernel = self.head.kernel(int(scale))
+            change = functional.conv2d(features, kernel, padding=kernel.shape[-1] // 2)
+            large = shuffle_onto(small, change, int(scale))
+        else:
+            large = self.head.query(features, small, scale)
+        return large if self.position is None else self.position(large, scale)
+
+    def _trunk(self) -> Trunk | None:
+        """Where the whole network is a chain of plain convolutions, which int8 needs."""
+        if isinstance(self.encoder, Rdn) or self.head.score or self.position:
+            return None
         stem = self.encoder.stem
         assert stem.bias is not None
-        weight = stem.weight * _INPUT_GAIN
-        bias = stem.bias - weight.sum((1, 2, 3)) * _MID_GREY
-        blocks = [
-            (b.expand, b.project)
-            for b in copy.deepcopy(self.encoder.blocks)
-            if isinstance(b, Block)
-        ]
-        return Folded(fixed_conv(weight, bias, 1, 0), blocks, self.head.kernel(scale), scale)
+        weight = stem.weight * INPUT_GAIN
+        bias = stem.bias - weight.sum((1, 2, 3)) * MID_GREY
+        blocks = [b for b in copy.deepcopy(self.encoder.blocks) if isinstance(b, Block)]
+        return Trunk(fixed_conv(weight, bias, 1, 0), [(b.expand, b.project) for b in blocks])
+
+    def fold(self, scale: int) -> nn.Module:
+        trunk = self._trunk()
+        return Folded(trunk, self.head.kernel(scale), scale) if trunk else super().fold(scale)
+
+    def fold_doubt(self) -> FoldedDoubt | None:
+        trunk = self._trunk()
+        return FoldedDoubt(trunk, copy.deepcopy(self.doubt)) if trunk and self.doubt else None

@@ -4,11 +4,12 @@ They are run directly, since RapidOCR's pipeline drops doubtful lines, shrinks l
 may turn a line upside down, all of which would distort an error rate.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from screensr.errors import ScreensrError
 from screensr.frame import Box, Pixels, Size
 from screensr.ort import Session, open_session
+from screensr.text.lattice import SYMBOLS, Lattice
 from screensr.text.ocr import Reading
 
 _HEIGHT = 48
@@ -25,6 +27,8 @@ _DETECTION_STEP = 32
 _DETECTION_PIXELS = 1920 * 576
 _DETECTION_OVERLAP = 64
 _INK, _SURE, _UNCLIP = 0.3, 0.5, 1.3
+
+Result = TypeVar("Result")
 
 
 def _model(name: str) -> Path:
@@ -50,7 +54,26 @@ class RapidOcr:
     def _detector(self) -> Session:
         return open_session(_model("det"), self._threads)
 
+    @cached_property
+    def _latin(self) -> list[int]:
+        """Where each of a lattice's symbols is in the alphabet, or -1."""
+        codes = {symbol: code for code, symbol in enumerate(self._alphabet)}
+        return [codes.get(symbol, -1) for symbol in SYMBOLS[:-1]]
+
     def read(self, lines: Sequence[Pixels]) -> list[Reading]:
+        return self._recognise(lines, self._decode)
+
+    def lattices(self, lines: Sequence[Pixels]) -> list[Lattice]:
+        return self._recognise(lines, self._lattice)
+
+    def _lattice(self, chances: np.ndarray) -> Lattice:
+        latin = chances[:, self._latin] * np.greater_equal(self._latin, 0)
+        others = 1 - latin.sum(1, keepdims=True)
+        return Lattice(np.log(np.hstack([latin, others]).clip(1e-12)))
+
+    def _recognise(
+        self, lines: Sequence[Pixels], decode: Callable[[np.ndarray], Result]
+    ) -> list[Result]:
         """Only lines of equal width share a batch, so a reading never depends on the others."""
         by_width: dict[int, list[int]] = {}
         for number, line in enumerate(lines):
@@ -63,11 +86,11 @@ class RapidOcr:
             for start in range(0, len(numbers), step)
         ]
 
-        def run(batch: tuple[int, list[int]]) -> dict[int, Reading]:
+        def run(batch: tuple[int, list[int]]) -> dict[int, Result]:
             width, numbers = batch
             scaled = [np.asarray(cv2.resize(lines[n], (width, _HEIGHT)), np.uint8) for n in numbers]
             [chances] = self._recogniser.run(None, {"x": _tensor(scaled)})
-            return dict(zip(numbers, map(self._decode, chances), strict=True))
+            return dict(zip(numbers, map(decode, chances), strict=True))
 
         with ThreadPoolExecutor(self._threads) as pool:
             readings = {

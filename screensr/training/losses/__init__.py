@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from torch import Tensor, nn
 
-from screensr.training.losses import adversarial, perceptual, pixel, ssim
+from screensr.training.losses import adversarial, legibility, perceptual, pixel, ssim
 from screensr.training.losses.pair import Pair
 
 Loss = Callable[[Pair], Tensor]
@@ -19,6 +19,8 @@ LOSSES: dict[str, Loss | type[nn.Module]] = {
     "ssim": ssim.ssim,
     "vgg": perceptual.vgg,
     "lpips": perceptual.lpips,
+    "cer": legibility.cer,
+    "teacher": pixel.teacher,
     "adversarial": adversarial.Adversarial,
 }
 """A class is a loss with a state, which is saved with the run."""

@@ -9,15 +9,21 @@ from torch.nn import functional
 
 from screensr.models.network import split_planes
 from screensr.models.rgb import to_rgb
+from screensr.training.patches import BORDER
 from screensr.training.pool import Batch
 
-_BORDER = 2
-"""Input pixels at a patch's edge, which see too little around them to be judged."""
+
+def inside(planes: Tensor, margin: int) -> Tensor:
+    return planes[..., margin:-margin, margin:-margin]
 
 
 class Picture(NamedTuple):
     luma: Tensor
     chroma: Tensor
+
+    def judged(self, scale: int) -> "Picture":
+        margin = BORDER * scale
+        return Picture(inside(self.luma, margin), inside(self.chroma, margin // 2))
 
     def rgb(self) -> Tensor:
         chroma = functional.interpolate(self.chroma, scale_factor=2, mode="bilinear")
@@ -30,22 +36,32 @@ class Pair(NamedTuple):
     area: Tensor
     """The share of a sphere that each luma pixel would cover in equirectangular video."""
     chroma_weight: float
+    captions: Tensor
+    doubt: Tensor | None = None
+    """The network's logit for each input pixel, if it has one."""
+    taught: Picture | None = None
+    """What the recipe's teacher made."""
 
     @classmethod
-    def of(cls, large: Tensor, batch: Batch, chroma_weight: float) -> "Pair":
-        margin = _BORDER * batch.scale
-
-        def inside(luma: Tensor, chroma: Tensor) -> Picture:
-            half = margin // 2
-            return Picture(
-                luma[..., margin:-margin, margin:-margin], chroma[..., half:-half, half:-half]
-            )
-
-        made = inside(*split_planes(large.float()))
-        area = functional.interpolate(
-            batch.area[..., _BORDER:-_BORDER, _BORDER:-_BORDER], made.luma.shape[2:]
+    def of(
+        cls,
+        large: Tensor,
+        batch: Batch,
+        chroma_weight: float,
+        doubt: Tensor | None = None,
+        taught: Picture | None = None,
+    ) -> "Pair":
+        made = Picture(*split_planes(large.float())).judged(batch.scale)
+        area = functional.interpolate(inside(batch.area, BORDER), made.luma.shape[2:])
+        return cls(
+            made,
+            Picture(batch.luma, batch.chroma).judged(batch.scale),
+            area,
+            chroma_weight,
+            batch.captions,
+            None if doubt is None else inside(doubt.float(), BORDER),
+            taught and taught.judged(batch.scale),
         )
-        return cls(made, inside(batch.luma, batch.chroma), area, chroma_weight)
 
     def over_planes(self, distance: Callable[[Tensor], Tensor]) -> Tensor:
         """The mean `distance` of the error in luma, plus that of the error in chroma, weighted."""

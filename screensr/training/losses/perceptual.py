@@ -1,18 +1,22 @@
 """Distances between the features of VGG-16, whose weights download on first use."""
 
+import torch
 from torch import Tensor
 
 from screensr.models.perceptual import load_lpips
+from screensr.models.precision import mixed_precision
 from screensr.training.losses.pair import Pair, Picture
 
 
 def _signed(picture: Picture) -> Tensor:
-    return 2 * picture.rgb() - 1
+    return (2 * picture.rgb() - 1).contiguous(memory_format=torch.channels_last)
 
 
 def lpips(pair: Pair) -> Tensor:
-    distance: Tensor = load_lpips().to(pair.area.device)(_signed(pair.made), _signed(pair.true))
-    return distance.mean()
+    network, (made, true) = load_lpips().to(pair.area.device), map(_signed, (pair.made, pair.true))
+    with mixed_precision(made.device):
+        distance: Tensor = network(made, true)
+    return distance.float().mean()
 
 
 def vgg(pair: Pair) -> Tensor:
@@ -22,7 +26,8 @@ def vgg(pair: Pair) -> Tensor:
         network.get_submodule("scaling_layer")(_signed(p)) for p in (pair.made, pair.true)
     )
     total: Tensor = made.new_zeros(())
-    for stage in (1, 2, 3):
-        made, true = map(network.get_submodule(f"net.slice{stage}"), (made, true))
-        total = total + (made - true).abs().mean()
+    with mixed_precision(made.device):
+        for stage in (1, 2, 3):
+            made, true = map(network.get_submodule(f"net.slice{stage}"), (made, true))
+            total = total + (made - true).abs().mean()
     return total / 3

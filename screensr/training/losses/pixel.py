@@ -16,6 +16,12 @@ def rms(pair: Pair) -> Tensor:
     return pair.over_planes(patch_rms)
 
 
+def teacher(pair: Pair) -> Tensor:
+    """A better model's output is a steadier target than a truth that cannot all be recovered."""
+    assert pair.taught is not None
+    return rms(pair._replace(true=pair.taught))
+
+
 def l1(pair: Pair) -> Tensor:
     return pair.over_planes(torch.abs)
 

@@ -1,0 +1,5 @@
+"""Where the shipped weights are."""
+
+from pathlib import Path
+
+WEIGHTS = Path(__file__).parents[1] / "runtime" / "weights"

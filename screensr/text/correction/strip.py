@@ -1,0 +1,44 @@
+"""A line's pixels, as the helper networks take them."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from screensr.frame import Box, Pixels, Size
+from screensr.models.alphabet import STRIP_HEIGHT
+from screensr.models.ink import Ink
+from screensr.text.ocr import ink_rows
+
+_MARGIN = 4
+_TALLEST_INK = 20
+
+
+class Strip(NamedTuple):
+    area: Box
+    """What it covers, which may overhang the page. It is higher than the strip for large text."""
+    pixels: Tensor
+    """(1, 1, STRIP_HEIGHT, W), from 0 to 1."""
+
+    @classmethod
+    def of(cls, page: Pixels, line: Box) -> "Strip":
+        line = line & Box.of(page)
+        top, bottom = ink_rows(page[line.slices])
+        height = round(STRIP_HEIGHT * max(1, (bottom - top) / _TALLEST_INK))
+        size = Size((line.size.width + 2 * _MARGIN + 1) // 2 * 2, height)
+        area = Box.at(line.left - _MARGIN, line.top + (top + bottom) // 2 - height // 2, size)
+        rows = np.arange(area.top, area.bottom).clip(0, page.shape[0] - 1)
+        pixels = page[rows[:, None], np.arange(area.left, area.right).clip(0, page.shape[1] - 1)]
+        size = Size(size.times(STRIP_HEIGHT / height).even().width, STRIP_HEIGHT)
+        shrunk = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+        return cls(area, torch.from_numpy(shrunk)[None, None] / 255)
+
+    @property
+    def is_life_size(self) -> bool:
+        return self.area.size.height == STRIP_HEIGHT
+
+    @property
+    def ink(self) -> Ink:
+        return Ink.of(self.pixels, torch.ones(1, self.pixels.shape[3]))

@@ -1,0 +1,65 @@
+"""What two recognisers saw in a line.
+
+PP-OCR knows many fonts, but is far too sure of itself on text that an upscaler has guessed at. The
+small one that is trained here on such text knows what else each smudge could be.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from screensr.frame import Box, Pixels
+from screensr.models.alphabet import ALPHABET
+from screensr.models.archs.reader import Reader
+from screensr.models.checkpoint import load_checkpoint
+from screensr.models.weights import WEIGHTS
+from screensr.text.correction.strip import Strip
+from screensr.text.engines.rapid import RapidOcr
+from screensr.text.lattice import SYMBOLS, Lattice
+from screensr.text.ocr import cut_out
+
+_WEIGHTS = (0.72, 0.24)
+_LAG = 0.55
+"""The small recogniser names a character this many steps after its middle."""
+_UNKNOWN = -6.0
+# To the small recogniser, an accented letter looks like its plain one.
+_CODES = np.array([ALPHABET.find(unicodedata.normalize("NFD", s or "\0")[0]) for s in SYMBOLS])
+_PENALTIES = np.array([0 if symbol.isascii() else _UNKNOWN for symbol in SYMBOLS], np.float32)
+
+
+class Witnesses(NamedTuple):
+    lattices: tuple[Lattice, Lattice]
+    area: Box
+    """What the first one covers."""
+
+    def weigh(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        return np.asarray(np.dot(_WEIGHTS, scores))
+
+    def centres(self, text: str) -> np.ndarray | None:
+        """The column of each character on the page."""
+        if (steps := self.lattices[0].align(text)) is None:
+            return None
+        step = self.area.size.width / len(self.lattices[0].log_chances)
+        return np.asarray(self.area.left + (steps.mean(1) - _LAG) * step)
+
+
+class Recognisers:
+    def __init__(self, threads: int) -> None:
+        self._large = RapidOcr(None, threads)
+        self._small = load_checkpoint(WEIGHTS / "reader.safetensors", Reader)[0].requires_grad_(
+            False
+        )
+
+    def __call__(self, page: Pixels, lines: Sequence[Box]) -> list[Witnesses]:
+        strips = [Strip.of(page, box) for box in lines]
+        large = self._large.lattices([cut_out(page, box) for box in lines])
+        return [
+            Witnesses((self._read(strip).spaced(), lattice.spaced()), strip.area)
+            for strip, lattice in zip(strips, large, strict=True)
+        ]
+
+    def _read(self, strip: Strip) -> Lattice:
+        chances = self._small(strip.ink.normalised(strip.pixels))[0].numpy()
+        return Lattice(np.where(_CODES < 0, _UNKNOWN, chances[:, _CODES]) + _PENALTIES)

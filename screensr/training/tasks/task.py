@@ -1,0 +1,40 @@
+"""What the loop needs to know about the thing that it trains."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from screensr.training.pool import Batch
+from screensr.training.sources import Original
+
+
+class Task(nn.Module):
+    """Calling it gives the loss of a batch. Its only submodule is the network."""
+
+    network: nn.Module
+
+    frames: int = 1
+    """How many frames each patch holds."""
+
+    reads: bool = False
+    """Whether the patches need captions."""
+
+    def forward(self, batch: Batch, done: float) -> Tensor:
+        """`done` is the share of the schedule that has passed."""
+        raise NotImplementedError
+
+    def nothing(self) -> Tensor:
+        """The loss of a batch with nothing to learn from. Every process needs gradients."""
+        return torch.stack([parameter.sum() for parameter in self.parameters()]).sum() * 0
+
+    def validate(self, batches: list[Batch]) -> dict[str, float]:
+        raise NotImplementedError
+
+    def stateful(self) -> dict[str, nn.Module]:
+        """What is saved with the run."""
+        return {"network": self.network}
+
+    def export(self, checkpoint: Path, originals: list[Original]) -> list[Path]:
+        """Write beside the checkpoint the files that run without PyTorch."""
+        return []
