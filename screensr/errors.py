@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from textwrap import shorten
+
+_LONGEST_CAUSE = 300
 
 
 class ScreensrError(Exception):
@@ -18,7 +21,7 @@ def blame(subject: object, *kinds: type[Exception]) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except caught as error:
-        cause = getattr(error, "strerror", None) or " ".join(str(error).split())
+        cause = getattr(error, "strerror", None) or shorten(str(error), _LONGEST_CAUSE)
         raise ScreensrError(f"{subject}: {cause}") from error
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from helpers import ffmpeg, pictures
+from helpers import ffmpeg, pictures, streams
 
 from screensr.data.annotations import load_annotations
 from screensr.models.weights import WEIGHTS
@@ -62,7 +62,7 @@ def survive(cli, path, *command, result=None):
         if outcome.status:
             outcome.refused()
             assert len(outcome.err) < 600
-            assert set(Path().rglob("*")) == before
+            assert set(Path().rglob("*")) == before, outcome.err
         else:
             yield outcome
             if result:
@@ -81,6 +81,19 @@ def test_media(cli, suffix):
     command = ["upscale", f"in.{suffix}", "-o", out, "--model", "bilinear", "--size", "64x48"]
     for _ in survive(cli, f"in.{suffix}", *command, result=out):
         assert 1 <= len(pictures(out)) <= 2 * frames
+
+
+def test_a_wild_time_in_the_sound_does_not_make_hours_of_silence(cli):
+    leap = ["-bsf:a", r"setts=ts=TS+eq(N\,20)*3000/TB"]
+    ffmpeg(
+        "-f lavfi -i testsrc2=64x48:d=1 -f lavfi -i sine=d=1 -c:a flac -frame_size 1024",
+        *leap,
+        "in.mkv",
+    )
+    cli("upscale", "in.mkv", "--model", "bilinear")
+    assert [float(s["duration"]) for s in streams("in_upscaled.mp4")] == pytest.approx(
+        [1, 1], abs=0.1
+    )
 
 
 @pytest.fixture
@@ -131,10 +144,11 @@ def test_votes_and_results(cli, victim):
 def test_models(cli, name):
     shutil.copy(WEIGHTS / name, name)
     ffmpeg("-f lavfi -i testsrc2=16x16 -frames 1 in.png")
+    cli("upscale", "in.png", "--model", name, "-o", "right.png")
     for _ in survive(
         cli, name, "upscale", "in.png", "--model", name, "-o", "o.png", result="o.png"
     ):
-        assert pictures("o.png").shape == (1, 48, 48)
+        assert (pictures("o.png") == pictures("right.png")).all()
 
 
 def test_recipes():

@@ -18,7 +18,7 @@ from screensr.runtime import canvas, torch_backend
 from screensr.runtime.catalog import WEIGHTS, model_file
 from screensr.runtime.engine import OnnxEngine
 from screensr.runtime.tiles import cost, cover
-from screensr.video.convert import from_rgb, resize, with_full_chroma
+from screensr.video.convert import crop, from_rgb, resize, with_full_chroma
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def test_a_slow_fade_is_followed_and_flat_areas_are_free(computed):
 def test_tiles_leave_no_seam(monkeypatch):
     truth, small = screen(size=(720, 360))
     whole = Upscaler().push(small).y
-    monkeypatch.setattr(canvas, "_LARGEST_TILE", 4000)
+    monkeypatch.setattr(canvas, "LARGEST_TILE", 4000)
     tiled = Upscaler().push(small).y
     assert psnr(tiled, whole) > 40
     assert psnr(tiled, truth.y) > psnr(whole, truth.y) - 0.1
@@ -181,3 +181,20 @@ def test_a_sphere_has_no_edge(model):
     seam = np.r_[-6:6]
     wrapped, cut = (Upscaler(model, wrap=wrap).push(turned).y[:, seam] for wrap in (True, False))
     assert psnr(wrapped, expected[:, seam]) > max(45, psnr(cut, expected[:, seam]) + 6)
+
+
+@pytest.mark.parametrize(("scale", "step"), [(2, (0, -5)), (3, (0, 6)), (3, (4, -2)), (3, (0, 3))])
+def test_scrolled_text_is_copied_and_equals_what_computing_it_gives(scale, step, monkeypatch):
+    page = with_full_chroma(screen(size=(960, 720))[1])
+    views = [Box.at(40 + step[0] * n, 50 + step[1] * n, Size(200, 140)) for n in range(8)]
+    frames, upscaler = [crop(page, view) for view in views], Upscaler(scale=scale)
+    upscaler.push(frames[0])
+    computed, run = [], OnnxEngine.run
+    monkeypatch.setattr(
+        OnnxEngine, "run", lambda e, tile: computed.append(tile.size) or run(e, tile)
+    )
+    tracked = list(upscaler.map(frames[1:]))[-1]
+    share = sum(computed) / 7 / (200 * 140 * 3)
+    assert share < 0.3 or step[1] * scale % 2
+    alone = Upscaler(scale=scale).push(frames[-1])
+    assert min(map(psnr, tracked.planes, alone.planes)) > 38

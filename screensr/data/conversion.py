@@ -26,7 +26,7 @@ from screensr.video.index import Footage
 
 _SUFFIXES = (".json", ".txt", ".csv", ".tsv")
 _PPOCRLABEL_STATE = ("fileState.txt", "rec_gt.txt")
-_FRAME_NAME = re.compile(r"(?P<video>.+\.\w+)\.frame(?P<frame>\d+)\.(?:png|jpg)")
+_FRAME_NAME = re.compile(r"(?P<video>.+\.\w+)\.frame(?P<frame>\d{1,10})\.(?:png|jpg)")
 
 log = logging.getLogger(__name__)
 

@@ -40,14 +40,15 @@ class Row:
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
-            raise ScreensrError(f"{self.place}: {names[0]} should be a number, not {value!r}")
+            raise ScreensrError(f"{self.place}: {names[0]} should be a number, not {value!r:.40}")
         return number
 
     def whole(self, name: str) -> int:
         value = self.text(name).strip().lstrip("'")
         if not (found := re.fullmatch(r"\+?(\d{1,10})(?:[.,]0{1,2})?", value)):
             raise ScreensrError(
-                f"{self.place}: {name} should be a whole number with no separators, not {value!r}"
+                f"{self.place}: {name} should be a whole number with no separators, "
+                f"not {value!r:.40}"
             )
         return int(found[1])
 

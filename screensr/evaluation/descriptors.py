@@ -13,6 +13,7 @@ _INDICES = np.arange(_BLOCK)
 _DCT = np.asarray(cv2.dct(np.eye(_BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS))
 _WEIGHTS = np.exp(np.abs((np.outer(_INDICES, _INDICES) / _BLOCK**2) ** 2 - 1)).astype(np.float32)
 _WEIGHTS[0, 0] = 0
+_OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1]])
 
 
 def _block_energies(frame: Frame) -> np.ndarray:
@@ -26,18 +27,26 @@ def _block_energies(frame: Frame) -> np.ndarray:
 
 def _colourfulness(frame: Frame) -> float:
     """Hasler and Süsstrunk, 2003."""
-    red, green, blue = to_rgb(frame).astype(np.float32).transpose(2, 0, 1)
-    first, second = red - green, (red + green) / 2 - blue
-    return float(np.hypot(first.std(), second.std()) + 0.3 * np.hypot(first.mean(), second.mean()))
+    means, deviations = cv2.meanStdDev(cv2.transform(to_rgb(frame).astype(np.float32), _OPPONENTS))
+    return float(np.linalg.norm(deviations) + 0.3 * np.linalg.norm(means))
+
+
+def _deviation(plane: np.ndarray) -> float:
+    return float(cv2.meanStdDev(plane)[1].item())
+
+
+def _brightness_range(frame: Frame) -> float:
+    counts = cv2.calcHist([frame.y], [0], None, [256], [0, 256]).ravel().astype(np.int64).cumsum()
+    return float(np.ptp(counts.searchsorted(np.multiply((0.01, 0.99), frame.y.size - 1), "right")))
 
 
 def describe_pair(before: Frame, frame: Frame) -> dict[str, float]:
     across, down = (cv2.Sobel(frame.y, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
     energies = _block_energies(frame)
     return {
-        "SI": float(np.hypot(across, down)[1:-1, 1:-1].std()),
-        "TI": float((frame.y.astype(np.float32) - before.y).std()),
-        "BR": float(np.ptp(np.percentile(frame.y, [1, 99]))),
+        "SI": _deviation(cv2.magnitude(across, down)[1:-1, 1:-1]),
+        "TI": _deviation(cv2.subtract(frame.y, before.y, dtype=cv2.CV_16S)),
+        "BR": _brightness_range(frame),
         "CF": _colourfulness(frame),
         "E": float(energies.mean()),
         "h": float(np.abs(energies - _block_energies(before)).mean()),

@@ -15,6 +15,7 @@ from screensr.files import atomic
 from screensr.models.archs import ARCHITECTURES, HELPERS
 from screensr.models.card import FORMAT_VERSION, METADATA_KEY
 from screensr.models.network import Network
+from screensr.models.seal import BLANK_SEAL, check_seal, sealed
 
 Kind = TypeVar("Kind", bound=nn.Module)
 
@@ -43,10 +44,11 @@ def save_checkpoint(path: Path, network: nn.Module, description: Description) ->
         metadata |= {"scales": network.scales, "context": network.context, "frames": network.frames}
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     with atomic(path) as draft:
-        draft.write_bytes(save(tensors, {METADATA_KEY: json.dumps(metadata)}))
+        draft.write_bytes(sealed(save(tensors, {METADATA_KEY: json.dumps(metadata)} | BLANK_SEAL)))
 
 
 def load_checkpoint(path: Path, kind: type[Kind]) -> tuple[Kind, Description]:
+    check_seal(path)
     faults = (SafetensorError, ValueError, TypeError, KeyError, RuntimeError)
     with blame(path, *faults), safe_open(path, "pt") as file:
         if METADATA_KEY not in (file.metadata() or {}):

@@ -13,6 +13,7 @@ from screensr.errors import ScreensrError
 from screensr.files import atomic
 from screensr.models.card import METADATA_KEY, Card
 from screensr.models.network import Network
+from screensr.models.seal import BLANK_SEAL, sealed
 
 
 class OnPixels(nn.Module):
@@ -29,9 +30,9 @@ class OnPixels(nn.Module):
 
 
 def save_onnx(model: onnx.ModelProto, card: Card, path: Path) -> None:
-    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(card._asdict())})
+    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(card._asdict())} | BLANK_SEAL)
     with atomic(path) as draft:
-        draft.write_bytes(model.SerializeToString())
+        draft.write_bytes(sealed(model.SerializeToString()))
 
 
 def export_float(network: Network, scale: int, path: Path) -> None:

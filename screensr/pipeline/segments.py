@@ -77,6 +77,7 @@ def make_plan(source: Path, target: Path, options: Options) -> Plan:
     span = Span(
         moment(options.start) if options.start else reader.origin(index.time(0)),
         moment(options.end) if options.end else None,
+        index.time(-1) + like.duration,
     )
     ending = max(index.time(-1) + like.duration, reader.end_time or 0)
     if options.start and span.origin >= ending:

@@ -1,6 +1,7 @@
 """The page that shows two videos or pictures under a slider and a magnifier."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from screensr.data.corrections import Log, load_log, log_path
 from screensr.errors import ScreensrError
 from screensr.frame import Frame, Pixels, Size
+from screensr.machine import cores
 from screensr.report.pages import write_page
 from screensr.runtime.doubt import Doubt, open_doubt
 from screensr.video.clock import TICK
@@ -37,7 +39,9 @@ def write_comparison(
         numbers = frames or sorted(
             {len(before) * (2 * n + 1) // (2 * _FRAMES) for n in range(_FRAMES)}
         )
-        shown = [_view(*_pair(before, after, number), size, doubt, logs) for number in numbers]
+        with ThreadPoolExecutor(cores()) as threads:
+            pairs = (_pair(before, after, number) for number in numbers)
+            shown = list(threads.map(lambda pair: _view(*pair, size, doubt, logs), pairs))
     names = [str(p) if first.name == second.name else p.name for p in (first, second)]
     smaller = [name for name, f in zip(names, (before, after), strict=True) if f.size != size]
     write_page(

@@ -2,13 +2,12 @@
 
 import io
 import warnings
-from contextlib import suppress
 
+import cv2
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.spatial import ConvexHull, QhullError
 
 from screensr.evaluation.results import Results, measures_of
 from screensr.evaluation.study import FULL_SIZE
@@ -55,7 +54,6 @@ def content_plots(results: Results) -> dict[str, str]:
         figure, axes = _axes(across, up)
         points = np.array([(clip[across], clip[up]) for clip in results["content"].values()])
         axes.scatter(points[:, 0], points[:, 1])
-        with suppress(QhullError):  # Fewer than three clips, or all in a line.
-            axes.fill(*points[ConvexHull(points).vertices].T, alpha=0.15)
+        axes.fill(*cv2.convexHull(points.astype(np.float32)).reshape(-1, 2).T, alpha=0.15)
         plots[f"{up} against {across}"] = _url(figure)
     return plots

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from screensr.frame import Box, Frame, Pixels, Size
-from screensr.runtime.changes import CELL, Cells, Change, ChangeTracker, as_cells
+from screensr.runtime.changes import CELL, Cells, Change, ChangeTracker, as_cells, bounds
 from screensr.runtime.engine import Engine
 from screensr.runtime.tiles import LARGEST_TILE, cost, cover, surroundings
 from screensr.video.convert import crop, resize
@@ -42,9 +42,10 @@ class TiledCanvas:
     ) -> None:
         self.size = size
         self._engine, self._threads, self._budget = engine, threads, budget
-        self._tracker = ChangeTracker(size)
         assert engine.card.context is not None
         scale, self._context = engine.card.scale, engine.card.context
+        # The output's chroma can only be moved by whole samples.
+        self._tracker = ChangeTracker(size, scroll_step=1 + scale % 2)
         self._sides = (CELL * scale, CELL * scale // 2, CELL * scale // 2)
         self._planes = tuple(
             np.empty(self._tracker.grid.times(s)[::-1], np.uint8) for s in self._sides
@@ -86,6 +87,7 @@ class TiledCanvas:
         )
 
     def _paint(self, frame: Frame, change: Change, jobs: dict[Box, Future[Planes | None]]) -> Frame:
+        self._paint_scrolled(change)
         self._paint_flat(change)
         owed = np.zeros_like(change.detailed)
         for tile, job in jobs.items():
@@ -105,6 +107,13 @@ class TiledCanvas:
         wanted = cells[tile.slices].nonzero()
         for target, source, side in zip(self._planes, planes, self._sides, strict=True):
             as_cells(target, side)[tile.slices][wanted] = as_cells(source, side)[wanted]
+
+    def _paint_scrolled(self, change: Change) -> None:
+        if (area := bounds(change.scrolled)).area:
+            source = area.scaled(CELL).moved(-change.shift[0], -change.shift[1])
+            planes = zip(self._planes, self._sides, strict=True)
+            moved = tuple(plane[source.scaled(side / CELL).slices] for plane, side in planes)
+            self._paste(moved, area, change.scrolled)
 
     def _paint_flat(self, change: Change) -> None:
         where = change.flat.nonzero()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from screensr.frame import Box, Frame, Pixels, Size
+from screensr.runtime.scrolling import find_shift
 from screensr.video.convert import with_full_chroma
 
 CELL = 4
@@ -30,6 +31,9 @@ class Change(NamedTuple):
     """Changed cells that need the network."""
     flat: Cells
     """Changed cells of one colour, which do not."""
+    scrolled: Cells
+    """Changed cells that show what was `shift` pixels away, and can be copied from there."""
+    shift: tuple[int, int]
 
 
 def as_cells(plane: Pixels, side: int) -> Pixels:
@@ -56,10 +60,13 @@ def _exceeds(values: Pixels, limit: int) -> Cells:
 
 class ChangeTracker:
     """Compares each frame with the pixels last accepted, not with the frame before, so that a
-    slow change adds up until it counts. If `exact`, any difference changes every cell."""
+    slow change adds up until it counts. If `exact`, any difference changes every cell.
 
-    def __init__(self, size: Size, exact: bool = False) -> None:
-        self._exact = exact
+    With a `scroll_step`, it looks for cells that have moved by a multiple of that many pixels.
+    """
+
+    def __init__(self, size: Size, exact: bool = False, scroll_step: int | None = None) -> None:
+        self._exact, self._scroll_step = exact, scroll_step
         self.grid = Size(-(-size.width // CELL), -(-size.height // CELL))
         self._padding = (0, -size.height % CELL, 0, -size.width % CELL)
         self._accepted: Pixels | None = None
@@ -74,6 +81,7 @@ class ChangeTracker:
             pixels = np.asarray(cv2.copyMakeBorder(pixels, *self._padding, cv2.BORDER_REPLICATE))
         # The caller may reuse its buffers.
         self._last = frame.with_planes(plane.copy() for plane in frame.planes)
+        is_first = self._accepted is None
         changed = self._changed(pixels)
         if owed is not None:
             changed |= owed
@@ -82,24 +90,58 @@ class ChangeTracker:
         assert self._accepted is not None
         area = bounds(changed).grown(1) & Box.at(0, 0, self.grid)
         view = pixels[area.scaled(CELL).slices]
-        mask = cv2.resize(
-            changed[area.slices].astype(np.uint8),
-            view.shape[1::-1],
-            interpolation=cv2.INTER_NEAREST,
-        )
-        cv2.copyTo(view, mask, self._accepted[area.scaled(CELL).slices])
         detailed = np.zeros_like(changed)
         contrast = _extreme(view, cv2.MORPH_DILATE) - _extreme(view, cv2.MORPH_ERODE)
         detailed[area.slices] = _exceeds(contrast, _FLAT_RANGE)
-        return Change(pixels, changed & detailed, changed & ~detailed)
+        # Cells that are owed show a plain enlargement, which must not be copied as finished.
+        may_scroll = owed is None and not is_first
+        scrolled, shift = self._scroll(pixels, changed & detailed & may_scroll)
+        changed &= ~scrolled
+        self._accept(view, area, changed)
+        return Change(pixels, changed & detailed, changed & ~detailed, scrolled, shift)
+
+    def _accept(self, source: Pixels, area: Box, cells: Cells) -> None:
+        assert self._accepted is not None
+        mask = cv2.resize(
+            cells[area.slices].astype(np.uint8),
+            source.shape[1::-1],
+            interpolation=cv2.INTER_NEAREST,
+        )
+        cv2.copyTo(source, mask, self._accepted[area.scaled(CELL).slices])
+
+    def _scroll(self, pixels: Pixels, cells: Cells) -> tuple[Cells, tuple[int, int]]:
+        """Those of the cells that have only moved. What they were computed from moves with them,
+        so that small differences still add up."""
+        assert self._accepted is not None
+        scrolled, step = np.zeros_like(cells), self._scroll_step
+        shift = find_shift(self._accepted, pixels, cells, CELL) if step else None
+        if not step or not shift or shift[0] % step or shift[1] % step:
+            return scrolled, (0, 0)
+        grid = Box.at(0, 0, self.grid)
+        # Along the shift, keep clear of the frame's edge, where the network saw no surroundings.
+        (left, right), (top, bottom) = (
+            (-(-move // CELL) + bool(move), side + move // CELL - bool(move))
+            for move, side in zip(shift, self.grid, strict=True)
+        )
+        if (area := bounds(cells).grown(1) & grid & Box(left, top, right, bottom)).area:
+            before = self._accepted[area.scaled(CELL).moved(-shift[0], -shift[1]).slices].copy()
+            same = ~_differs(pixels[area.scaled(CELL).slices], before)
+            scrolled[area.slices] = cells[area.slices] & same
+            self._accept(before, area, scrolled)
+        return scrolled, shift
 
     def _changed(self, pixels: Pixels) -> Cells:
         if self._accepted is None or self._exact:
             self._accepted = pixels.copy()
             return np.ones(self.grid[::-1], bool)
-        difference = np.asarray(cv2.absdiff(pixels, self._accepted), np.uint8)
-        mean = np.asarray(cv2.resize(difference, self.grid, interpolation=cv2.INTER_AREA), np.uint8)
-        return _exceeds(_extreme(difference, cv2.MORPH_DILATE), _NOISE) | _exceeds(mean, _SHADE)
+        return _differs(pixels, self._accepted)
+
+
+def _differs(first: Pixels, second: Pixels) -> Cells:
+    difference = np.asarray(cv2.absdiff(first, second), np.uint8)
+    grid = Box.of(first).size.times(1 / CELL)
+    mean = np.asarray(cv2.resize(difference, grid, interpolation=cv2.INTER_AREA), np.uint8)
+    return _exceeds(_extreme(difference, cv2.MORPH_DILATE), _NOISE) | _exceeds(mean, _SHADE)
 
 
 def _equal(first: Pixels, second: Pixels) -> bool:

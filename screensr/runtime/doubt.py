@@ -9,6 +9,7 @@ import numpy as np
 from screensr.errors import require_torch
 from screensr.frame import Box, Frame, Pixels, Size
 from screensr.machine import cores
+from screensr.models.seal import check_seal
 from screensr.ort import open_session
 from screensr.runtime.catalog import KERNELS, SHIPPED, doubt_name, model_file, network_of
 from screensr.runtime.changes import CELL, ChangeTracker
@@ -60,6 +61,7 @@ def open_doubt(model: str) -> Doubt | None:
         path = path.with_name(doubt_name(re.sub(r"-x\d$", "", path.stem)))
         if not path.is_file():
             return None
+        check_seal(path)
         session = open_session(path)
         return Doubt(lambda tiles: session.run(None, {"small": tiles})[0])
     require_torch()

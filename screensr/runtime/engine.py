@@ -7,6 +7,7 @@ from typing import Protocol
 from screensr.errors import ScreensrError, blame
 from screensr.frame import Pixels
 from screensr.models.card import FORMAT_VERSION, METADATA_KEY, Card
+from screensr.models.seal import check_seal
 from screensr.ort import open_session
 
 
@@ -19,7 +20,8 @@ class Engine(Protocol):
 
 class OnnxEngine:
     def __init__(self, path: Path) -> None:
-        self._session = open_session(path)
+        check_seal(path)
+        self._path, self._session = path, open_session(path)
         metadata = self._session.get_modelmeta().custom_metadata_map
         if METADATA_KEY not in metadata:
             raise ScreensrError(f"{path}: not a model written by screensr train or export")
@@ -32,5 +34,6 @@ class OnnxEngine:
                 raise ValueError("looks beyond its neighbourhood; give the checkpoint instead")
 
     def run(self, tile: Pixels) -> tuple[Pixels, Pixels, Pixels]:
-        luma, chroma = self._session.run(None, {"small": tile[None].copy()})
+        with blame(self._path, Exception):  # ONNX Runtime's errors share no narrower base.
+            luma, chroma = self._session.run(None, {"small": tile[None].copy()})
         return luma[0, 0], chroma[0, 0], chroma[0, 1]

@@ -1,101 +1,118 @@
 """Drawing corrected words back into the enlarged picture."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from PIL import Image
+from torch import Tensor
 
-from screensr.frame import Box, Correction, Frame, Pixels
+from screensr.frame import Box, Correction, Frame, Pixels, Size
 from screensr.models.alphabet import ALPHABET, encode
 from screensr.models.archs.redraw import Redraw
 from screensr.models.checkpoint import load_checkpoint
 from screensr.runtime.catalog import model_file
 from screensr.text.correction.corrector import Corrector
 from screensr.text.correction.strip import Strip
-from screensr.text.engines import open_engine
+from screensr.text.following import Follower
 from screensr.text.lines import TextLine
-from screensr.text.screen import ScreenReader
+from screensr.text.motion import Mark, Motion
 
+_CONTEXT = 16
 _FEATHER = 2
 _KERNEL_REACH = 3
 _ROUNDING = 4.0
 """Squared levels of error that are no sign of anything."""
 _FIT = 2.0
-_FIT_ONCE_SHOWN = 3.2
-"""How many times worse than before a redrawn word may fit the input. A word that is already on
-show has more room, so that the codec's noise does not take it away."""
+_FIT_ONCE_SHOWN = 4.0
+"""How many times the plain word's squared error a redrawn one may have, once scaled down. A word
+that is already on show has more room, so that the codec's noise does not take it away."""
+
+
+@dataclass
+class _Word:
+    """A correction, which lasts for as long as its own pixels can be followed."""
+
+    correction: Correction
+    mark: Mark
+    area: Box
+    """What the network sees, from the word's top left."""
+    codes: Tensor
+    centres: Tensor
+    last: tuple[Tensor, Pixels] | None = None
+    """What the network last saw, and drew."""
 
 
 class Redrawer:
     """For the frames of one stream, in order."""
 
-    def __init__(self, corrector: Corrector, threads: int | None = None) -> None:
-        ocr = open_engine("rapidocr", threads=threads)
-        self._screen = ScreenReader(ocr, corrector.correct, steady=True)
+    def __init__(self, corrector: Corrector) -> None:
+        self._corrector = corrector
         self._network = load_checkpoint(model_file("redraw"), Redraw)[0].requires_grad_(False)
         self._last: tuple[Pixels, Frame] | None = None
-        self._drawn: dict[tuple[str, bytes], Pixels] = {}
+        self._words: list[_Word] = []
 
     def __call__(self, small: Frame, large: Frame) -> Frame:
         """`large` is a whole multiple of `small`. Only the luma of corrected words changes."""
-        if self._last is None or self._last[0] is not large.y:
-            self._screen.update(large.y)
-            luma, lines, earlier = large.y.copy(), self._screen.lines, self._drawn
-            self._drawn = {}
+        if self._last is None or self._last[0].shape != large.y.shape:
+            self._follower = Follower(self._corrector.ocr, large.y)
+            self._words, self._last = [], None
+        if self._last is None or self._last[0] is not large.y or self._follower.is_waiting:
+            self._update_words(large.y)
+            luma = large.y.copy()
             # A word that is refused once is forgotten, so that it cannot come and go.
-            lines[:] = [self._redraw(ln, small.y, large.y, luma, earlier) for ln in lines]
-            corrections = tuple(c for line in lines for c in line.corrections)
+            self._words = [w for w in self._words if self._paste(w, small.y, large.y, luma)]
+            corrections = tuple(w.correction._replace(box=w.mark.box) for w in self._words)
             self._last = large.y, replace(large, y=luma, corrections=corrections)
         return replace(large, y=self._last[1].y, corrections=self._last[1].corrections)
 
-    def _redraw(
-        self,
-        line: TextLine,
-        small: Pixels,
-        plain: Pixels,
-        luma: Pixels,
-        earlier: dict[tuple[str, bytes], Pixels],
-    ) -> TextLine:
-        if not line.centres or not line.corrections:
-            return line._replace(corrections=())
-        strip = Strip.of(plain, line.box)
-        key = line.text, strip.pixels.numpy().tobytes()
-        drawn = self._drawn[key] = earlier[key] if key in earlier else self._draw(line, strip)
-        pasted = (
-            _paste(correction, drawn, strip.area, small, luma)
-            for correction in line.corrections
-            if strip.is_life_size and encode(correction.after)
+    def _update_words(self, page: Pixels) -> None:
+        (fresh, others), motion = self._follower.update(page), self._follower.motion
+        self._words = [word for word in self._words if motion.follow(word.mark, searches=False)]
+        for line in self._corrector.correct(page, fresh, others) if fresh else ():
+            shown = [word.mark.box.grown(-_FEATHER) for word in self._words]
+            for word in _words_of(line, page, motion):
+                if not any((word.mark.box & box).area for box in shown):
+                    self._words.append(word)
+
+    def _draw(self, word: _Word, plain: Pixels) -> Pixels:
+        strip = Strip.at(plain, word.area.moved(*word.mark.box[:2]))
+        if word.last is None or not torch.equal(word.last[0], strip.pixels):
+            drawn = self._network(strip.pixels, strip.ink, word.codes, word.centres)
+            word.last = strip.pixels, (drawn[0, 0] * 255).round().clamp(0, 255).byte().numpy()
+        return word.last[1][Box.at(-word.area.left, -word.area.top, word.mark.box.size).slices]
+
+    def _paste(self, word: _Word, small: Pixels, plain: Pixels, luma: Pixels) -> bool:
+        """Fade the word in, unless it then fits the input much worse."""
+        box, scores = word.mark.box, word.correction.scores
+        before, error = luma[box.slices].copy(), _misfit(luma, small, box)
+        down, across = (
+            np.minimum(np.arange(side), np.arange(side)[::-1]).clip(0, _FEATHER) + 1
+            for side in before.shape
         )
-        return line._replace(corrections=tuple(filter(None, pasted)))
+        change = self._draw(word, plain) - before.astype(np.float32)
+        luma[box.slices] = np.rint(before + change * np.outer(down, across) / (_FEATHER + 1) ** 2)
+        fit = (_misfit(luma, small, box) + _ROUNDING) / (error + _ROUNDING)
+        if fit > (_FIT_ONCE_SHOWN if "fit" in scores else _FIT):
+            luma[box.slices] = before
+            return False
+        scores.setdefault("fit", round(fit, 2))
+        return True
 
-    def _draw(self, line: TextLine, strip: Strip) -> Pixels:
-        codes = torch.tensor([[max(0, ALPHABET.find(character)) for character in line.text]])
-        centres = torch.tensor([line.centres]) + line.box.left - strip.area.left
-        drawn = self._network(strip.pixels, strip.ink, codes, centres)
-        return np.asarray((drawn[0, 0] * 255).round().clamp(0, 255).byte())
 
-
-def _paste(
-    word: Correction, drawn: Pixels, area: Box, small: Pixels, luma: Pixels
-) -> Correction | None:
-    """Fade the word in, unless it then fits the input worse. Returns it as it was drawn."""
-    if not (box := word.box & area & Box.of(luma)).area:
-        return None
-    before, error = luma[box.slices].copy(), _misfit(luma, small, box)
-    down, across = (
-        np.minimum(np.arange(side), np.arange(side)[::-1]).clip(0, _FEATHER) + 1
-        for side in before.shape
-    )
-    change = drawn[box.moved(-area.left, -area.top).slices] - before.astype(np.float32)
-    luma[box.slices] = np.rint(before + change * np.outer(down, across) / (_FEATHER + 1) ** 2)
-    fit = (_misfit(luma, small, box) + _ROUNDING) / (error + _ROUNDING)
-    if fit > (_FIT_ONCE_SHOWN if "fit" in word.scores else _FIT):
-        luma[box.slices] = before
-        return None
-    return word._replace(
-        box=box, scores=word.scores | {"fit": word.scores.get("fit", round(fit, 2))}
-    )
+def _words_of(line: TextLine, page: Pixels, motion: Motion) -> list[_Word]:
+    """Those of its corrections that the network can draw."""
+    if not line.centres or not (strip := Strip.of(page, line.box)).is_life_size:
+        return []
+    codes = torch.tensor([[max(0, ALPHABET.find(character)) for character in line.text]])
+    words = []
+    for correction in line.corrections:
+        if (box := correction.box & strip.area).area and encode(correction.after):
+            size = Size(box.size.even().width + 2 * _CONTEXT, strip.area.size.height)
+            area = Box.at(-_CONTEXT, strip.area.top - box.top, size)
+            centres = torch.tensor([line.centres]) + line.box.left - box.left + _CONTEXT
+            words.append(_Word(correction, motion.mark(box), area, codes, centres))
+    return words
 
 
 def _misfit(luma: Pixels, small: Pixels, box: Box) -> float:

@@ -7,7 +7,6 @@ import numpy as np
 
 from screensr.frame import Box, Pixels
 from screensr.text.lines import TextLine
-from screensr.text.motion import Motion
 from screensr.text.ocr import Ocr, cut_out, read_regions, reading_order, true_runs
 
 _CHANGE = 24
@@ -29,13 +28,20 @@ def overlaps(first: Box, second: Box) -> bool:
     return 2 * (first & second).area > min(first.area, second.area)
 
 
-class ScreenReader:
-    """`steady` keeps a line's reading for as long as it looks much the same, wherever it moves.
-    That may miss one changed character, so a transcript does not use it."""
+def detect_in_rows(ocr: Ocr, page: Pixels, rows: np.ndarray, known: Sequence[Box]) -> list[Box]:
+    """The lines that touch these rows, less those that are known. It looks at strips of the full
+    width, so that no line is cut short."""
+    near = np.convolve(rows, np.ones(2 * _MARGIN + 1))[_MARGIN:-_MARGIN] > 0
+    boxes = (
+        box.moved(0, top) for top, bottom in true_runs(near) for box in ocr.detect(page[top:bottom])
+    )
+    touched = (box for box in boxes if box.area and rows[box.top : box.bottom].any())
+    return [box for box in touched if not any(overlaps(box, other) for other in known)]
 
-    def __init__(self, ocr: Ocr, correct: Correct | None = None, steady: bool = False) -> None:
+
+class ScreenReader:
+    def __init__(self, ocr: Ocr, correct: Correct | None = None) -> None:
         self._ocr, self._correct = ocr, correct
-        self._motion = Motion() if steady else None
         self._page: Pixels | None = None
         self._corrected: dict[str, TextLine] = {}
         self.lines: list[TextLine] = []
@@ -47,50 +53,29 @@ class ScreenReader:
             changed = np.ones(page.shape, bool)
         else:
             changed = np.asarray(cv2.absdiff(page, self._page)) > _CHANGE
-        if not changed.any():
-            return []
-        kept, dropped = self._sort_out(page, changed)
-        rows = np.asarray((self._motion.unexplained(changed) if self._motion else changed).any(1))
-        for line in dropped:
-            rows[line.box.top : line.box.bottom] = True
-        boxes = [
-            box for band in _bands(rows, Box.of(page)) for box in self._detect(page, band, rows)
-        ]
-        boxes = [box for box in boxes if not any(overlaps(box, line.box) for line in kept)]
+        rows = np.asarray(changed.any(1))
+        kept, dropped = [], []
+        for line in self.lines:
+            # Typing lengthens a line without touching its old box.
+            reach = line.box.size.height
+            near = line.box._replace(left=line.box.left - reach, right=line.box.right + reach)
+            if changed[(near & Box.of(page)).slices].any():
+                dropped.append(line)
+                rows[line.box.top : line.box.bottom] = True
+            else:
+                kept.append(line)
+        boxes = detect_in_rows(self._ocr, page, rows, [line.box for line in kept])
         fresh = [line for line in read_boxes(self._ocr, page, boxes) if line.text]
         fresh = sorted(self._mended(page, fresh, kept), key=lambda line: reading_order(line.box))
         np.copyto(self._page, page, where=changed)
         for line in fresh:
             self._page[line.box.slices] = page[line.box.slices]
-            if self._motion:
-                self._motion.remember(line.box)
         self.lines = sorted(kept + fresh, key=lambda line: reading_order(line.box))
         return [
             line
             for line in fresh
             if not any(line.text == old.text and overlaps(line.box, old.box) for old in dropped)
         ]
-
-    def _sort_out(self, page: Pixels, changed: np.ndarray) -> tuple[list[TextLine], list[TextLine]]:
-        """The lines that still hold, at their new places, and those that do not."""
-        kept: list[TextLine] = []
-        dropped, motion = [], self._motion
-        if motion:
-            motion.look_at(page)
-        for line in self.lines:
-            # Typing lengthens a line without touching its old box.
-            reach = line.box.size.height
-            near = line.box._replace(left=line.box.left - reach, right=line.box.right + reach)
-            if not changed[(near & Box.of(page)).slices].any():
-                kept.append(line)
-                if motion:
-                    motion.keep(line.box)
-            elif motion and (shift := motion.follow(line.box)):
-                if not any(overlaps(line.box.moved(*shift), other.box) for other in kept):
-                    kept.append(line.moved(*shift))
-            else:
-                dropped.append(line)
-        return kept, dropped
 
     def _mended(self, page: Pixels, lines: list[TextLine], kept: list[TextLine]) -> list[TextLine]:
         """A reading that has been corrected before gets the same corrections."""
@@ -109,13 +94,3 @@ class ScreenReader:
         for text in list(self._corrected)[:-_REMEMBERED]:
             del self._corrected[text]
         return again + mended
-
-    def _detect(self, page: Pixels, band: Box, rows: np.ndarray) -> list[Box]:
-        boxes = (box.moved(0, band.top) for box in self._ocr.detect(page[band.slices]))
-        return [box for box in boxes if box.area and rows[box.top : box.bottom].any()]
-
-
-def _bands(rows: np.ndarray, whole: Box) -> list[Box]:
-    """Strips of the full width, so that no line is cut short."""
-    near = np.convolve(rows, np.ones(2 * _MARGIN + 1))[_MARGIN:-_MARGIN] > 0
-    return [whole._replace(top=top, bottom=bottom) for top, bottom in true_runs(near)]

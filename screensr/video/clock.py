@@ -13,18 +13,18 @@ class Clock:
 
     def __init__(self) -> None:
         self._last: Fraction | None = None
-        self._next = self._shift = Fraction(0)
+        self.next = self._shift = Fraction(0)
 
     @property
     def started(self) -> bool:
         return self._last is not None
 
     def mend(self, stated: Fraction | None, duration: Fraction) -> Fraction:
-        time = self._next if stated is None else stated + self._shift
+        time = self.next if stated is None else stated + self._shift
         if self._last is not None:
             if time < self._last - _JUMP:
-                self._shift += self._next - time
-                time = self._next
+                self._shift += self.next - time
+                time = self.next
             time = max(time, self._last + TICK)
-        self._last, self._next = time, time + duration
+        self._last, self.next = time, time + duration
         return time

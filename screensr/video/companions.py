@@ -30,6 +30,7 @@ _SUBTITLES = {
 _STALE_TAGS = {"encoder", "duration", "major_brand", "minor_version", "compatible_brands"}
 _PRIMING = Fraction(1, 20)
 _SOUND_GAP = Fraction(1, 25)
+_WILD_LEAP = 60
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Span:
 
     origin: Fraction = Fraction(0)
     end: Fraction | None = None
+    horizon: Fraction | None = None
+    """Where the source's picture ends, if that is known."""
 
     def clip(self, start: Fraction, duration: Fraction) -> tuple[Fraction, Fraction] | None:
         """The start and duration, in the output, of what is left of an interval."""
@@ -67,6 +70,13 @@ class _Copy:
     def take(self, packet: "av.Packet[Any]") -> None:
         unit = packet.time_base
         stated = None if packet.pts is None else packet.pts * unit
+        # A damaged time, far past the picture's end, would be reached by hours of silence.
+        if (
+            stated
+            and self.span.horizon
+            and stated > max(self.span.horizon, self.clock.next) + _WILD_LEAP
+        ):
+            stated = None
         time = self.clock.mend(stated, (packet.duration or 0) * unit)
         # Sound starts with a little that decoders need. Only MP4 can hide it after a cut.
         hides = self.output.format.name in ("mp4", "mov") or not self.span.origin
@@ -187,6 +197,8 @@ class Companions:
                 if stream.codec_context is None:
                     raise ScreensrError(f"{source.name}: its sound's codec is not supported")
                 fits = container not in _AUDIO or _codec(stream) in _AUDIO[container]
+                # A track that is silent at the start has told nothing that a header could copy.
+                fits &= isinstance(stream, AudioStream) and bool(stream.rate and stream.channels)
                 self._copies[stream.index] = (_Copy if fits else _ConvertedSound)(
                     stream, output, span
                 )

@@ -81,5 +81,5 @@ def data_url(kind: str, content: bytes) -> str:
 def picture_url(pixels: Pixels) -> str:
     """Lossless, so that a page shows the true pixels."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "WEBP", lossless=True, method=1, quality=10)
+    Image.fromarray(pixels).save(file, "WEBP", lossless=True, method=0, quality=0)
     return data_url("image/webp", file.getvalue())

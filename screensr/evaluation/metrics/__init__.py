@@ -7,7 +7,7 @@ from typing import NamedTuple
 from screensr.evaluation.metrics.lpips import lpips
 from screensr.evaluation.metrics.metric import FrameMean, Metric
 from screensr.evaluation.metrics.psnr import psnr, ws_psnr
-from screensr.evaluation.metrics.ssim import ssim, ws_ssim
+from screensr.evaluation.metrics.ssim import Ssim
 from screensr.evaluation.metrics.vmaf import Vmaf
 
 
@@ -23,11 +23,11 @@ class Entry(NamedTuple):
 
 METRICS = {
     "psnr": Entry("PSNR", partial(FrameMean, psnr), 2),
-    "ssim": Entry("SSIM", partial(FrameMean, ssim), 4),
+    "ssim": Entry("SSIM", lambda every: FrameMean(Ssim(), every), 4),
     "vmaf": Entry("VMAF", Vmaf, 2),
     "lpips": Entry("LPIPS", partial(FrameMean, lpips), 4, higher_is_better=False, every=150),
     "ws-psnr": Entry("WS-PSNR", partial(FrameMean, ws_psnr), 3),
-    "ws-ssim": Entry("WS-SSIM", partial(FrameMean, ws_ssim), 4),
+    "ws-ssim": Entry("WS-SSIM", lambda every: FrameMean(Ssim(spherical=True), every), 4),
 }
 FLAT_DEFAULTS = ("psnr", "ssim", "vmaf")
 SPHERICAL_DEFAULTS = ("ws-psnr", "ws-ssim")

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from screensr.errors import ScreensrError
-from screensr.frame import Frame
+from screensr.frame import Box, Frame, Size
 from screensr.sphere import sphere_weights
 
 _RADIUS = 5
@@ -19,29 +19,42 @@ def _blur(plane: np.ndarray) -> np.ndarray:
     ]
 
 
-def _row_means(reference: Frame, distorted: Frame) -> np.ndarray:
-    """For the rows and columns on which the whole window fits."""
-    if min(reference.size) <= 2 * _RADIUS:
-        raise ScreensrError(f"a picture of {reference.size} is too small for SSIM")
-    rows = []
-    for top in range(0, reference.size.height - 2 * _RADIUS, _BAND):
-        # Centred on zero, so that single precision is enough for the variances.
-        a, b = (
-            f.y[top : top + _BAND + 2 * _RADIUS] - np.float32(128) for f in (reference, distorted)
-        )
-        mean_a, mean_b = _blur(a), _blur(b)
-        covariance = _blur(a * b) - mean_a * mean_b
-        variances = _blur(a * a + b * b) - mean_a * mean_a - mean_b * mean_b
-        mean_a, mean_b = mean_a + 128, mean_b + 128
-        light = (2 * mean_a * mean_b + _C1) / (mean_a * mean_a + mean_b * mean_b + _C1)
-        rows.append((light * (2 * covariance + _C2) / (variances + _C2)).mean(1, np.float64))
-    return np.concatenate(rows)
+def _similarity(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For the pixels on which the whole window fits."""
+    # Centred on zero, so that single precision is enough for the variances.
+    a, b = first - np.float32(128), second - np.float32(128)
+    mean_a, mean_b = _blur(a), _blur(b)
+    covariance = _blur(a * b) - mean_a * mean_b
+    variances = _blur(a * a + b * b) - mean_a * mean_a - mean_b * mean_b
+    mean_a, mean_b = mean_a + 128, mean_b + 128
+    light = (2 * mean_a * mean_b + _C1) / (mean_a * mean_a + mean_b * mean_b + _C1)
+    return np.asarray(light * (2 * covariance + _C2) / (variances + _C2))
 
 
-def ssim(reference: Frame, distorted: Frame) -> float:
-    return float(_row_means(reference, distorted).mean())
+class Ssim:
+    """For the frames of one clip. Most of a screen stays the same, and is not computed again."""
 
+    def __init__(self, spherical: bool = False) -> None:
+        self._spherical = spherical
+        self._last: tuple[np.ndarray, ...] = ()
+        self._map = np.zeros((0, 0), np.float32)
 
-def ws_ssim(reference: Frame, distorted: Frame) -> float:
-    weights = sphere_weights(reference.size.height)[_RADIUS:-_RADIUS]
-    return float(np.average(_row_means(reference, distorted), weights=weights))
+    def __call__(self, reference: Frame, distorted: Frame) -> float:
+        if min(reference.size) <= 2 * _RADIUS:
+            raise ScreensrError(f"a picture of {reference.size} is too small for SSIM")
+        planes, whole = (reference.y, distorted.y), reference.box
+        if self._last and self._last[0].shape == reference.y.shape:
+            changed = np.bitwise_or(*map(cv2.absdiff, planes, self._last))
+        else:
+            changed = np.ones_like(reference.y)
+            self._map = np.zeros(whole.grown(-_RADIUS).size[::-1], np.float32)
+        self._last = planes
+        for top in range(0, len(self._map), _BAND):
+            band = whole._replace(top=top, bottom=top + _BAND + 2 * _RADIUS) & whole
+            left, down, width, height = cv2.boundingRect(changed[band.slices])
+            if width:
+                seen = Box.at(left, top + down, Size(width, height)).grown(2 * _RADIUS) & band
+                place = seen.grown(-_RADIUS).moved(-_RADIUS, -_RADIUS)
+                self._map[place.slices] = _similarity(*(plane[seen.slices] for plane in planes))
+        weights = sphere_weights(whole.bottom)[_RADIUS:-_RADIUS] if self._spherical else None
+        return float(np.average(self._map.mean(1).astype(float), weights=weights))

@@ -17,7 +17,7 @@ from screensr.text.correction.lexicon import Lexicon
 from screensr.text.correction.protection import letters_of
 from screensr.text.correction.witnesses import Recognisers
 from screensr.text.lines import TextLine
-from screensr.text.ocr import line_cuts
+from screensr.text.ocr import Ocr, line_cuts
 
 _LANGUAGE_WEIGHT = 0.6
 _LETTER_BONUS = 2.2
@@ -42,6 +42,8 @@ class Corrector:
         self._listed = frozenset(word for word in listed if len(word) < _WORD_LENGTHS.stop)
         self._lexicon = _lexicon(self._model, self._listed)
         self._recognisers = Recognisers(cores())
+        self.ocr: Ocr = self._recognisers.large
+        """RapidOCR. Lines that it has just read are corrected sooner."""
 
     def correct(
         self, page: Pixels, lines: Sequence[TextLine], others: Sequence[TextLine] = ()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from screensr.text.correction.protection import letters_of
 from screensr.text.lattice import SYMBOLS, Lattice
 
 _BEAM = 40
+_REMEMBERED = 50_000
 _BRANCHES = 10
 _LEAST_CHANCE = 2e-4
 _PRIOR_WEIGHT = 0.7
@@ -42,11 +44,12 @@ class Lexicon:
             prefixes.update((word[:n], prior) for n in range(1, len(word) + 1))
         self._tables: list[tuple[Mapping[str, float], Mapping[str, float]]] = [(prefixes, words)]
         self._tables += base._tables if base else []
+        self._word_prior = lru_cache(_REMEMBERED)(self._look_up)
 
     def knows(self, text: str) -> bool:
         return all(any(word in words for _, words in self._tables) for word in letters_of(text))
 
-    def _word_prior(self, letters: str, whole: bool) -> float:
+    def _look_up(self, letters: str, whole: bool) -> float:
         """Of a word, or of the commonest word that starts so."""
         best, key = _UNKNOWN_WORD + _UNKNOWN_LETTER * len(letters), letters.lower()
         for table in self._tables:

@@ -28,10 +28,14 @@ class Strip(NamedTuple):
         top, bottom = ink_rows(page[line.slices])
         height = round(STRIP_HEIGHT * max(1, (bottom - top) / _TALLEST_INK))
         size = Size((line.size.width + 2 * _MARGIN + 1) // 2 * 2, height)
-        area = Box.at(line.left - _MARGIN, line.top + (top + bottom) // 2 - height // 2, size)
+        middle = line.top + (top + bottom) // 2
+        return cls.at(page, Box.at(line.left - _MARGIN, middle - height // 2, size))
+
+    @classmethod
+    def at(cls, page: Pixels, area: Box) -> "Strip":
         rows = np.arange(area.top, area.bottom).clip(0, page.shape[0] - 1)
         pixels = page[rows[:, None], np.arange(area.left, area.right).clip(0, page.shape[1] - 1)]
-        size = Size(size.times(STRIP_HEIGHT / height).even().width, STRIP_HEIGHT)
+        size = Size(area.size.times(STRIP_HEIGHT / area.size.height).even().width, STRIP_HEIGHT)
         shrunk = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
         return cls(area, torch.from_numpy(shrunk)[None, None] / 255)
 

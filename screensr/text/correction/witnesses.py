@@ -18,7 +18,7 @@ from screensr.models.weights import WEIGHTS
 from screensr.text.correction.strip import Strip
 from screensr.text.engines.rapid import RapidOcr
 from screensr.text.lattice import SYMBOLS, Lattice
-from screensr.text.ocr import cut_out
+from screensr.text.ocr import Reading, cut_out
 
 _WEIGHTS = (0.72, 0.24)
 _LAG = 0.55
@@ -45,16 +45,37 @@ class Witnesses(NamedTuple):
         return np.asarray(self.area.left + (steps.mean(1) - _LAG) * step)
 
 
+class LatticeOcr(RapidOcr):
+    """Keeps what it saw in the lines that it last read, so that correcting them need not."""
+
+    def __init__(self, threads: int) -> None:
+        super().__init__(None, threads)
+        self._seen: dict[bytes, Lattice] = {}
+
+    def read(self, lines: Sequence[Pixels]) -> list[Reading]:
+        found = self.read_fully(lines)
+        self._seen = {
+            line.dumps(): lattice for line, (_, lattice) in zip(lines, found, strict=True)
+        }
+        return [reading for reading, _ in found]
+
+    def lattices(self, lines: Sequence[Pixels]) -> list[Lattice]:
+        seen = self._seen
+        self.read([line for line in lines if line.dumps() not in seen])
+        seen |= self._seen
+        return [seen[line.dumps()] for line in lines]
+
+
 class Recognisers:
     def __init__(self, threads: int) -> None:
-        self._large = RapidOcr(None, threads)
+        self.large = LatticeOcr(threads)
         self._small = load_checkpoint(WEIGHTS / "reader.safetensors", Reader)[0].requires_grad_(
             False
         )
 
     def __call__(self, page: Pixels, lines: Sequence[Box]) -> list[Witnesses]:
         strips = [Strip.of(page, box) for box in lines]
-        large = self._large.lattices([cut_out(page, box) for box in lines])
+        large = self.large.lattices([cut_out(page, box) for box in lines])
         return [
             Witnesses((self._read(strip).spaced(), lattice.spaced()), strip.area)
             for strip, lattice in zip(strips, large, strict=True)

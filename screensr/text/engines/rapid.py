@@ -63,8 +63,8 @@ class RapidOcr:
     def read(self, lines: Sequence[Pixels]) -> list[Reading]:
         return self._recognise(lines, self._decode)
 
-    def lattices(self, lines: Sequence[Pixels]) -> list[Lattice]:
-        return self._recognise(lines, self._lattice)
+    def read_fully(self, lines: Sequence[Pixels]) -> list[tuple[Reading, Lattice]]:
+        return self._recognise(lines, lambda rows: (self._decode(rows), self._lattice(rows)))
 
     def _lattice(self, chances: np.ndarray) -> Lattice:
         latin = chances[:, self._latin] * np.greater_equal(self._latin, 0)
