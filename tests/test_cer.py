@@ -77,7 +77,7 @@ def test_normalisation_and_digits():
 def test_the_whole_protocol(cli, bench):
     command = ["cer", "--annotations", bench / "annotations.json", "--qp", 17, "--qp", 32]
     methods = cli(*command, "--json", "--engine", "tesseract").json["methods"]
-    assert list(methods) == ["source", "h265-full-size", "lanczos", "fast"]
+    assert list(methods) == ["source", "h265-full-size", "lanczos", "fast", "best"]
     assert methods["source"]["cer"] < methods["fast"]["cer"] < 0.7 * methods["lanczos"]["cer"]
     assert methods["h265-full-size"]["cer"] < 0.05
     low, high = methods["fast"]["per_qp"].values()

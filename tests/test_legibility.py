@@ -9,13 +9,14 @@ import pytest
 import torch
 from helpers import screen
 from PIL import Image
+from safetensors.torch import load_file, save_file
 
 from screensr import ScreensrError
 from screensr.data.synth.desktop import Desktop
 from screensr.evaluation.trust import errors_in_most_doubted, misleading_numbers
 from screensr.frame import Box, Size
 from screensr.models.alphabet import ALPHABET
-from screensr.models.checkpoint import Description, load_network, save_checkpoint
+from screensr.models.checkpoint import Description, load_network
 from screensr.models.growth import grow
 from screensr.models.weights import WEIGHTS
 from screensr.runtime.doubt import open_doubt
@@ -41,9 +42,16 @@ def test_the_papers_itsrn_folds_exactly_and_takes_any_scale():
     torch.testing.assert_close(network(small, 3.001), network(small, 3), atol=0.01, rtol=0)
 
 
-def test_a_checkpoint_that_names_no_options_is_still_the_small_network():
-    save_checkpoint(Path("old.safetensors"), Description("itsrn").build(), Description("itsrn"))
-    assert sum(p.numel() for p in load_network(Path("old.safetensors")).parameters()) == 622_528
+def test_a_checkpoint_of_the_first_release_opens():
+    """It has no checksum, and may rely on the defaults being the size of `fast`."""
+    shipped = load_file(WEIGHTS / "fast.safetensors")
+    tensors = {name: value for name, value in shipped.items() if not name.startswith("doubt")}
+    metadata = {"version": 1, "architecture": "itsrn", "options": {}, "training": {}}
+    save_file(tensors, "old.safetensors", {"screensr": json.dumps(metadata)})
+    old, new = map(load_network, (Path("old.safetensors"), WEIGHTS / "fast.safetensors"))
+    sample = torch.rand(1, 3, 8, 8)
+    assert torch.equal(old(sample, 3), new(sample, 3))
+    assert open_doubt("old.safetensors") is None
 
 
 def test_a_grown_network_starts_where_the_small_one_was():

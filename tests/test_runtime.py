@@ -197,4 +197,6 @@ def test_scrolled_text_is_copied_and_equals_what_computing_it_gives(scale, step,
     share = sum(computed) / 7 / (200 * 140 * 3)
     assert share < 0.3 or step[1] * scale % 2
     alone = Upscaler(scale=scale).push(frames[-1])
-    assert min(map(psnr, tracked.planes, alone.planes)) > 38
+    # At the frame's edge a copy is the better, since it was computed with its surroundings.
+    inner = (crop(frame, frame.box.grown(-16)).planes for frame in (tracked, alone))
+    assert min(map(psnr, *inner)) > 40

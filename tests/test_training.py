@@ -18,7 +18,7 @@ from safetensors import safe_open
 
 from screensr import Upscaler
 from screensr.models.archs import ARCHITECTURES
-from screensr.models.checkpoint import Description, load_checkpoint
+from screensr.models.checkpoint import Description, load_checkpoint, save_checkpoint
 from screensr.models.network import Network, split_planes
 from screensr.training.loop import Run
 from screensr.training.recipe import RECIPES, load_recipe
@@ -121,7 +121,9 @@ def test_soap_solves_an_ill_conditioned_problem_that_stalls_adam():
 
 
 def test_a_run_pauses_resumes_learns_and_ends_in_int8(cli, bench):
-    Path("tiny.toml").write_text(TINY.replace("every = 3", "every = 100") + "learning_rate = 0.01")
+    longer = TINY.replace("every = 3", "every = 100").replace("pool = 40", "pool = 800")
+    longer = longer.replace("batch = 4", "batch = 16")
+    Path("tiny.toml").write_text(longer + "learning_rate = 0.01")
     sources = sorted(bench.glob("*.mp4"))
     command = [
         "train",
@@ -162,6 +164,13 @@ def test_a_time_budget_ends_the_schedule_and_fine_tuning_starts_from_the_model(b
     assert run.progress.history[-1]["luma_gain"] > 1.5
 
 
+def test_a_fine_tuning_recipe_keeps_to_the_scales_of_its_model():
+    description = Description("fsrcnn", {"scale": 4})
+    save_checkpoint(Path("x4.safetensors"), description.build(), description)
+    run = Run(load_recipe("wizard007"), Path("run"), initial=Path("x4.safetensors"))
+    assert run.recipe.scales == [4]
+
+
 def test_the_challenges_layout_pairs_each_clip_with_its_own_degraded_copies(bench):
     for part, clip in (("train", "0000"), ("val", "0001")):
         for folder, files in (("gt", bench), ("lr_H265", bench / "small")):
@@ -172,7 +181,7 @@ def test_the_challenges_layout_pairs_each_clip_with_its_own_degraded_copies(benc
     assert (trained.path.parent.name, held.path.parent.name) == ("train_gt", "val_gt")
     assert len(trained.degraded) == 2
     for seed in range(4):
-        shot = trained.shot(Random(seed), 1, inverted=False)
+        shot = trained.shot(Random(seed), 1, inverted=False, finder=None)
         [sharp], [small] = shot.frames, shot.degraded
         assert sharp.time == small.time
         assert psnr(resize(sharp, small.size).y, small.y) > 30

@@ -15,7 +15,7 @@ def train(
     ],
     data: Annotated[
         list[Path] | None,
-        Option(help="Sharp screenshots or videos; repeatable. [default: rendered desktops only]"),
+        Option(help="Sharp screenshots, videos or annotations; repeatable. [default: rendered]"),
     ] = None,
     validation: Annotated[
         list[Path] | None, Option(help="Held out. [default: val_gt/, or one file in fifty]")
@@ -39,7 +39,7 @@ def train(
 
     \b
     screensr train fast --data screenshots/ --minutes 60
-    screensr train fast --init fast --data my-recordings/ --steps 2000 -o runs/mine
+    screensr train legible --data my-recordings/ --steps 2000 -o runs/mine
     """
     require_torch()
     from screensr.runtime.catalog import model_file

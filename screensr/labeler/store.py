@@ -8,13 +8,13 @@ from typing import Any
 from screensr.data.annotations import (
     Annotations,
     Clip,
+    format_annotations,
     load_annotations,
     parse_annotations,
     relative_name,
-    save_annotations,
 )
 from screensr.errors import blame
-from screensr.files import check_folder, exclusive
+from screensr.files import check_folder, exclusive, write_text
 from screensr.frame import Size
 
 Regions = list[dict[str, Any]]
@@ -25,6 +25,10 @@ class ConflictError(Exception):
 
     def __init__(self, current: Regions) -> None:
         self.current = current
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 class Store:
@@ -41,7 +45,7 @@ class Store:
         with blame(self.path):
             if not self.path.exists():
                 return self._revision
-            return hashlib.sha256(self.path.read_bytes()).hexdigest()
+            return _digest(self.path.read_bytes())
 
     def read(self) -> tuple[Annotations, str]:
         """As the file is now, and a mark that changes when it does."""
@@ -75,5 +79,5 @@ class Store:
             updated = self._annotations.model_copy(
                 update={"clips": [*(clips | {video: changed}).values()]}
             )
-            save_annotations(self.path.resolve(), updated)
-            self._annotations = updated
+            write_text(self.path.resolve(), text := format_annotations(updated))
+            self._annotations, self._revision = updated, _digest(text.encode(errors="replace"))

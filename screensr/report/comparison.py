@@ -41,7 +41,9 @@ def write_comparison(
         )
         with ThreadPoolExecutor(cores()) as threads:
             pairs = (_pair(before, after, number) for number in numbers)
-            shown = list(threads.map(lambda pair: _view(*pair, size, doubt, logs), pairs))
+            shown = list(
+                threads.map(lambda pair: _view(pair[0], pair[1], size, doubt, logs), pairs)
+            )
     names = [str(p) if first.name == second.name else p.name for p in (first, second)]
     smaller = [name for name, f in zip(names, (before, after), strict=True) if f.size != size]
     write_page(

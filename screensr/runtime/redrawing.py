@@ -17,6 +17,7 @@ from screensr.text.correction.strip import Strip
 from screensr.text.following import Follower
 from screensr.text.lines import TextLine
 from screensr.text.motion import Mark, Motion
+from screensr.text.screen import overlaps
 
 _CONTEXT = 16
 _FEATHER = 2
@@ -70,6 +71,7 @@ class Redrawer:
         (fresh, others), motion = self._follower.update(page), self._follower.motion
         self._words = [word for word in self._words if motion.follow(word.mark, searches=False)]
         for line in self._corrector.correct(page, fresh, others) if fresh else ():
+            self._words = [word for word in self._words if not _contradicts(line, word)]
             shown = [word.mark.box.grown(-_FEATHER) for word in self._words]
             for word in _words_of(line, page, motion):
                 if not any((word.mark.box & box).area for box in shown):
@@ -98,6 +100,11 @@ class Redrawer:
             return False
         scores.setdefault("fit", round(fit, 2))
         return True
+
+
+def _contradicts(line: TextLine, word: _Word) -> bool:
+    """Out of focus, other text can look like the word that was there."""
+    return overlaps(line.box, word.mark.box) and word.correction.after not in line.text
 
 
 def _words_of(line: TextLine, page: Pixels, motion: Motion) -> list[_Word]:

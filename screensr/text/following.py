@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from screensr.frame import Box, Pixels
 from screensr.text.lines import TextLine
 from screensr.text.motion import Mark, Motion
@@ -46,7 +48,7 @@ class Follower:
         new = self.motion.unexplained()
         for line in kept:
             new[line.mark.box.slices] = False
-        rows = new.any(1)
+        rows = np.asarray(new.any(1))
         for line in gone:
             rows[line.mark.box.top : line.mark.box.bottom] = True
         is_cut = len(gone) > _CUT * len(self._lines) > 1

@@ -17,6 +17,7 @@ from screensr.errors import ScreensrError, blame
 from screensr.files import atomic, check_folder, write_text
 from screensr.models.checkpoint import Description, load_checkpoint, save_checkpoint
 from screensr.models.growth import grow
+from screensr.models.network import Network
 from screensr.runtime.catalog import model_file
 from screensr.training.augment import augment
 from screensr.training.pool import Batch, Pool
@@ -68,7 +69,9 @@ class Run:
         torch.manual_seed(recipe.seed)
         with blame("the recipe", ValueError, TypeError, RuntimeError):
             self.network, self.description = _starting_point(recipe, initial)
-            self.task = task_for(self.network, recipe, self.accelerator.device)
+            if isinstance(self.network, Network) and (initial or recipe.init):
+                self.recipe = recipe.at_scales(self.network.scales)
+            self.task = task_for(self.network, self.recipe, self.accelerator.device)
         self.network.to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimiser = _OPTIMISERS[recipe.optimiser](
             self.network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay

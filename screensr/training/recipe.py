@@ -91,6 +91,12 @@ class Recipe(_Section):
     def scales(self) -> list[int]:
         return sorted({mixture.scale for mixture in self.data.degradations})
 
+    def at_scales(self, scales: tuple[int, ...]) -> "Recipe":
+        """Without the degradations at other scales, unless that would leave none."""
+        kept = [mixture for mixture in self.data.degradations if mixture.scale in scales]
+        data = self.data.model_copy(update={"degradations": kept or self.data.degradations})
+        return self.model_copy(update={"data": data})
+
 
 def load_recipe(name: str) -> Recipe:
     """A shipped recipe by name, or a TOML file."""

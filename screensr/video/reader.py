@@ -116,6 +116,7 @@ class VideoReader:
         self.start_time = Fraction(self.container.start_time or 0, av.time_base)
         self.end_time = self._stated_end()
         self._has_free_clock = self.container.format.name in ("mpegts", "mpeg")
+        self._is_at_start = True
         self.sphere: Sphere | None = None
         self._turn: tuple[bool, int, int] | None = None
 
@@ -155,7 +156,7 @@ class VideoReader:
 
     def packets(self) -> Iterator["av.Packet[Any]"]:
         """Every stream's packets from the current position, as far as they can be read."""
-        reached = None
+        reached, self._is_at_start = None, False
         try:
             for packet in self.container.demux():
                 if not packet.size:
@@ -213,6 +214,7 @@ class VideoReader:
         for lead in (0, 2, 20):
             if start - lead <= self.start_time:
                 break
+            self._is_at_start = False
             try:
                 self.container.seek(int((start - lead) / self.time_base), stream=self.stream)
             except av.FFmpegError:
@@ -227,8 +229,9 @@ class VideoReader:
         return self.pictures()
 
     def rewind(self) -> None:
-        self.container.close()
-        self._open()
+        if not self._is_at_start:
+            self.container.close()
+            self._open()
 
     def _stamp(self, picture: av.VideoFrame) -> int | None:
         """AVI stores no presentation times; those that FFmpeg makes up for it are out of order."""

@@ -92,11 +92,8 @@ for case in cases:
 print("| | Characters | CER before | After | Right words made wrong | Lines whose numbers differ |")
 for name, c in sorted(rows.items()):
     before, after = c["before"] / c["characters"], c["after"] / c["characters"]
-    print(
-        f"| {name} | {c['characters']:,} | {before:.3f} | {after:.3f} "
-        f"({after / max(before, 1e-9) - 1:+.1%}) | {c['broken']} of {c['right']:,} | {c['numbers']} |"
-    )
+    rates = f"{before:.3f} | {after:.3f} ({after / max(before, 1e-9) - 1:+.1%})"
+    harm = f"{c['broken']} of {c['right']:,} | {c['numbers']}"
+    print(f"| {name} | {c['characters']:,} | {rates} | {harm} |")
 if decibels:
-    print(
-        f"Redrawing {len(decibels)} frames: {fmean(decibels):+.3f} dB, at worst {min(decibels):+.3f}"
-    )
+    print(f"{len(decibels)} frames: {fmean(decibels):+.3f} dB, at worst {min(decibels):+.3f}")
