@@ -13,10 +13,10 @@ from screensr.text.lattice import Lattice
 
 _SURE, _CERTAIN = -0.7, -0.1
 """The evidence above which a known word, or any word, is left alone."""
-_PLAUSIBLE = -12.0
+_PLAUSIBLE = -16.0
 _SURE_SPACE = -3.0
 _LONGEST_SPAN = 40
-_KEPT = 6
+_KEPT = 8
 _MARGIN = 5.0
 
 

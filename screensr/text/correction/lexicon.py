@@ -11,14 +11,14 @@ import numpy as np
 from screensr.text.correction.protection import letters_of
 from screensr.text.lattice import SYMBOLS, Lattice
 
-_BEAM = 40
+_BEAM = 80
 _REMEMBERED = 50_000
-_BRANCHES = 10
-_LEAST_CHANCE = 2e-4
+_BRANCHES = 14
+_LEAST_CHANCE = 4e-5
 _PRIOR_WEIGHT = 0.7
 _LETTER_BONUS = 1.4
 """A recogniser has already paid for each letter's rarity, and must not pay twice."""
-_UNKNOWN_WORD, _UNKNOWN_LETTER = -9.0, -2.2
+_UNKNOWN_WORD, _UNKNOWN_LETTER = -16.0, -2.2
 _MARK = -4.0
 _ODD_CASE = -4.0
 _USABLE = np.array([s.isalpha() or (s != "" and s in " ()[]\"'.,:;!?-") for s in SYMBOLS])
