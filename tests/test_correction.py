@@ -189,7 +189,8 @@ def test_redrawing_changes_only_the_logged_words_and_stays_steady_through_a_scro
         untouched = np.ones(plain.shape[1:], bool)
         for change in changes:  # Each is decided once, and moves with its line.
             box = change.box_at(number / 30)
-            assert box == pytest.approx(change.box_at(0).moved(0, -scroll), abs=1)
+            # The codec itself puts moving text up to one of its own pixels out of place.
+            assert list(box) == pytest.approx(list(change.box_at(0).moved(0, -scroll)), abs=3)
             untouched[box.slices] = False
         assert np.array_equal(plain[number][untouched], redrawn[number][untouched])
 
