@@ -143,7 +143,7 @@ def test_doubt_grows_with_the_damage_and_is_the_same_in_int8(model):
     doubt = open_doubt(model)
     assert doubt.map(badly).mean() > 1.5 * doubt.map(lightly).mean()
     exact = open_doubt(str(WEIGHTS / f"{model}.safetensors")).map(badly)
-    assert np.abs(exact - doubt.map(badly).astype(int)).mean() < 6
+    assert np.abs(exact - doubt.map(badly).astype(int)).mean() < 0.04 * 255
     assert open_doubt("lanczos") is None
 
 

@@ -21,6 +21,7 @@ from screensr.machine import cores
 from screensr.text.cer import count_errors
 from screensr.text.engines import open_engine
 from screensr.text.screen import read_boxes
+from screensr.video.convert import crop
 from screensr.video.index import Footage
 
 
@@ -82,7 +83,7 @@ for case in cases:
                 if arguments.redraw and (place + seen) % arguments.redraw == 0:
                     with Footage(made.stream(output)) as small:
                         upscaler = Upscaler(arguments.model, correct_text=settings)
-                        redrawn = upscaler.push(small.frame(numbers[place]))
+                        redrawn = crop(upscaler.push(small.frame(numbers[place])), plain.box)
                     truth = sharp.frame(numbers[place])
                     decibels.append(psnr(truth, redrawn) - psnr(truth, plain))
                     readings = (read_boxes(judge, frame.y, boxes) for frame in (plain, redrawn))
