@@ -29,9 +29,7 @@ def require(extra: str, *modules: str) -> None:
     """Stop with the install command unless the modules of an optional extra are there."""
     for module in modules:
         if find_spec(module) is None:
-            raise ScreensrError(
-                f"this needs {module}: in screensr's folder, run pip install '.[{extra}]'"
-            )
+            raise ScreensrError(f"this needs {module}: run pip install 'screensr[{extra}]'")
 
 
 def require_torch() -> None:

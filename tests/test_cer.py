@@ -14,7 +14,7 @@ from PIL import Image
 from screensr.data.synth.fonts import font_book
 from screensr.data.synth.glyphs import Pen
 from screensr.data.synth.page import Page
-from screensr.evaluation.legibility import error_rates
+from screensr.evaluation.rates import error_rates
 from screensr.frame import Box, Size
 from screensr.text.cer import count_digit_errors, count_errors, normalise
 from screensr.text.engines import ENGINES, open_engine

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,11 +14,11 @@ from skimage import metrics as skimage
 from screensr.evaluation.descriptors import describe_pair
 from screensr.evaluation.metrics import METRICS
 from screensr.video.convert import from_rgb, resize, to_rgb
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 
 
-def score(name, *pairs):
-    metric = METRICS[name].start(1)
+def score(name, *pairs, every=1):
+    metric = METRICS[name].start(every)
     for pair in pairs:
         metric.add(*pair)
     return metric.result()
@@ -44,17 +43,19 @@ def test_psnr_and_ssim_are_scikit_images(pair):
     assert score("ws-psnr", pair) == pytest.approx(10 * np.log10(255**2 / error))
 
 
-def test_vmaf_is_that_of_libvmaf_run_on_the_files(bench):
-    shutil.copy(bench / "0000_480x240_30fps.mp4", "truth.mp4")
-    ffmpeg("-i truth.mp4 -crf 38", "poor.mp4")
+@pytest.mark.parametrize("every", [1, 4])
+def test_vmaf_is_that_of_libvmaf_run_on_the_files_also_where_they_stand_still(bench, every):
+    source = bench / "0000_480x240_30fps.mp4"
+    ffmpeg("-i", source, "-crf", 38, "lossy.mp4")
+    for name, target in ((source, "truth.mp4"), ("lossy.mp4", "poor.mp4")):
+        ffmpeg("-i", name, "-vf", "loop=5:1:3,loop=2:1:12,setpts=N/30/TB", "-qp", 0, target)
     graph = "movie=poor.mp4[a];movie=truth.mp4[b];[a][b]libvmaf=log_fmt=json:log_path=log.json"
-    with av.open(graph, format="lavfi") as container:
-        assert len(list(container.decode())) == 12
+    with av.open(f"{graph}:n_subsample={every}", format="lavfi") as container:
+        assert len(list(container.decode())) == 19
     expected = json.loads(Path("log.json").read_text())["pooled_metrics"]["vmaf"]["mean"]
     with Footage(Path("truth.mp4")) as truth, Footage(Path("poor.mp4")) as poor:
-        assert score("vmaf", *zip(truth.frames(), poor.frames(), strict=True)) == pytest.approx(
-            expected
-        )
+        pairs = zip(truth.frames(), poor.frames(), strict=True)
+        assert score("vmaf", *pairs, every=every) == pytest.approx(expected)
     assert 30 < expected < 97
 
 

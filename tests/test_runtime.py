@@ -3,22 +3,24 @@
 import itertools
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from helpers import psnr, screen
+from helpers import ffmpeg, psnr, screen
 
 from screensr import ScreensrError, Upscaler
+from screensr.color import Color
 from screensr.data.degradation import Degradation, h265
 from screensr.data.synth.desktop import Desktop
-from screensr.frame import Box, Size
+from screensr.frame import Box, Frame, Size
 from screensr.models.checkpoint import load_network
 from screensr.runtime import canvas, torch_backend
 from screensr.runtime.catalog import WEIGHTS, model_file
 from screensr.runtime.engine import OnnxEngine
 from screensr.runtime.tiles import cost, cover
-from screensr.video.convert import crop, from_rgb, resize, with_full_chroma
+from screensr.video.convert import crop, from_rgb, resize, to_rgb, with_full_chroma
 
 
 @pytest.fixture(scope="module")
@@ -200,3 +202,13 @@ def test_scrolled_text_is_copied_and_equals_what_computing_it_gives(scale, step,
     # At the frame's edge a copy is the better, since it was computed with its surroundings.
     inner = (crop(frame, frame.box.grown(-16)).planes for frame in (tracked, alone))
     assert min(map(psnr, *inner)) > 40
+
+
+@pytest.mark.parametrize("code,name", [(1, "bt709"), (4, "fcc"), (6, "bt601"), (9, "bt2020")])
+def test_rgb_is_ffmpegs_for_each_matrix(code, name):
+    planes = np.random.default_rng(code).integers(60, 190, (3, 16, 16), np.uint8)
+    Path("in.yuv").write_bytes(planes.tobytes())
+    scale = f"scale=in_color_matrix={name}:flags=accurate_rnd+full_chroma_int,format=rgb24"
+    raw = ffmpeg(f"-s 16x16 -pix_fmt yuv444p -i in.yuv -vf {scale} -f rawvideo -")
+    expected = np.frombuffer(raw, np.uint8).reshape(16, 16, 3)
+    assert np.abs(to_rgb(Frame(*planes, Color(code))) - expected.astype(int)).max() <= 1

@@ -11,7 +11,7 @@ from helpers import ffmpeg, pictures, probe, psnr, size_of, streams
 from screensr.data.synth.apps import APPS
 from screensr.data.synth.desktop import Desktop
 from screensr.frame import Size
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 
 
 @pytest.mark.parametrize("app", APPS)

@@ -18,8 +18,8 @@ from screensr.data.synth.clips import render_clip
 from screensr.data.synth.desktop import Desktop
 from screensr.frame import Box
 from screensr.video.convert import crop, to_rgb
+from screensr.video.footage import Footage
 from screensr.video.images import Screenshot, write_image
-from screensr.video.index import Footage
 
 ROOT = Path(__file__).parents[1]
 ANNOTATIONS = ROOT / "annotations"

@@ -71,10 +71,10 @@ WordsOption = Annotated[
 def parse_correction(
     wanted: bool, language_model: str | None, words: Path | None, model: str = ""
 ) -> "TextCorrection | None":
-    from screensr.runtime.catalog import CHAIN
+    from screensr.runtime.upscaler import correction_for
     from screensr.text.correction.settings import TextCorrection, read_words
 
-    if wanted or model == CHAIN:
+    if correction_for(model, wanted):
         return TextCorrection(language_model or LANGUAGE_MODEL, read_words(words) if words else ())
     if language_model or words:
         raise ScreensrError("--language-model and --words need --correct-text")

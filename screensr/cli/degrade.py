@@ -27,7 +27,7 @@ def degrade(
     from screensr.data.naming import degraded_name
     from screensr.data.protocols import PROTOCOLS
     from screensr.files import check_target, find_media
-    from screensr.video.index import Footage
+    from screensr.video.footage import Footage
 
     track, files = PROTOCOLS[protocol].with_qps(qps), find_media(sources)
     jobs: dict[Path, dict[Path, Degradation]] = {}

@@ -51,15 +51,14 @@ def transcribe(
     from screensr.runtime.catalog import network_of
     from screensr.runtime.doubt import open_doubt
     from screensr.runtime.upscaler import Upscaler
-    from screensr.text.engines import open_engine
+    from screensr.text.readers import open_reader
     from screensr.text.screen import ScreenReader
     from screensr.video.limits import check_file
 
     check_file(source)
     correction = parse_correction(correct_text, language_model, words, model)
     upscaler = Upscaler(network_of(model), scale=scale, device=device)
-    ocr = open_engine(engine, language)
-    screen = ScreenReader(ocr, correction.open(device).correct if correction else None)
+    screen = ScreenReader(*open_reader(engine, language, correction, device))
     doubt = open_doubt(model) if as_json or show_doubt else None
     passages = transcript.transcribe(source, upscaler, screen, doubt, frames or (), every)
     if as_json:

@@ -120,8 +120,8 @@ def _one(
     resume: bool,
     workers: "Workers",
 ) -> None:
-    from screensr.pipeline.batch import name_targets
     from screensr.pipeline.job import upscale_file
+    from screensr.pipeline.targets import name_targets
 
     if output and not _is_folder(output):
         target = Path(output)
@@ -144,7 +144,8 @@ def _many(
     workers: "Workers",
 ) -> None:
     from screensr.files import MEDIA_SUFFIXES
-    from screensr.pipeline.batch import name_targets, upscale_many
+    from screensr.pipeline.batch import upscale_many
+    from screensr.pipeline.targets import name_targets
 
     if output and not os.path.isdir(output) and Path(output).suffix.lower() in MEDIA_SUFFIXES:
         raise ScreensrError(f"{output}: with several inputs, the output must be a folder")
@@ -171,8 +172,8 @@ def _stream(
     pipe_format: PipeFormat,
 ) -> None:
     from screensr.files import check_target
-    from screensr.pipeline.job import default_target
     from screensr.pipeline.live import upscale_stream
+    from screensr.pipeline.targets import default_target
 
     source = name if _is_stream(name) else Path(name)
     if output == "-" or (output is None and name == "-"):

@@ -21,8 +21,8 @@ from screensr.errors import ScreensrError
 from screensr.files import check_target, read_json, read_text, write_text
 from screensr.frame import Box, Size
 from screensr.video.convert import to_rgb
+from screensr.video.footage import Footage
 from screensr.video.images import Screenshot, write_image
-from screensr.video.index import Footage
 
 _SUFFIXES = (".json", ".txt", ".csv", ".tsv")
 _PPOCRLABEL_STATE = ("fileState.txt", "rec_gt.txt")

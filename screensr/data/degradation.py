@@ -8,7 +8,7 @@ from pathlib import Path
 from screensr.frame import Frame, Size
 from screensr.video.convert import Kernel, pad, resize
 from screensr.video.encoding import Encoding, round_trip
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 from screensr.video.spherical import Sphere
 from screensr.video.writer import video_file
 

@@ -9,7 +9,7 @@ import numpy as np
 from screensr.errors import ScreensrError
 from screensr.evaluation.study import Case
 from screensr.frame import Box
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 
 _THUMBNAIL = (96, 54)
 _FRAMES_COMPARED = 3000

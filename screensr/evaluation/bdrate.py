@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 Curve = Sequence[tuple[float, float]]
 """Points of bit rate and quality."""
@@ -14,6 +13,8 @@ def bd_rate(anchor: Curve, test: Curve) -> float | None:
 
     None unless quality moves one way with the rate on both curves, and their qualities overlap.
     """
+    from scipy.interpolate import PchipInterpolator
+
     curves = []
     for curve in (anchor, test):
         if len(curve) < 2:

@@ -12,9 +12,8 @@ from screensr.evaluation.ranking import match_methods
 from screensr.evaluation.results import Results, add_bd_rates, add_cost, add_opinions, summarise
 from screensr.evaluation.study import Case
 from screensr.evaluation.votes import read_votes
-from screensr.pipeline.job import Progress
-from screensr.pipeline.workers import Workers
-from screensr.video.index import Footage
+from screensr.pipeline.workers import Progress, Workers
+from screensr.video.footage import Footage
 
 
 def evaluate_cases(

@@ -5,7 +5,7 @@ import numpy as np
 
 from screensr.frame import Frame
 from screensr.video.convert import to_rgb
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 
 _SAMPLES = 12
 _BLOCK = 32

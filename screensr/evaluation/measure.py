@@ -12,14 +12,13 @@ from screensr.evaluation.metrics import METRICS
 from screensr.evaluation.renditions import Renditions, open_renditions
 from screensr.evaluation.study import SOURCE, Case, Output
 from screensr.frame import Box
-from screensr.pipeline.job import Progress
-from screensr.pipeline.workers import Workers
+from screensr.pipeline.workers import Progress, Workers
 from screensr.text.correction.settings import TextCorrection
-from screensr.text.engines import open_engine
+from screensr.text.readers import open_reader
 from screensr.video.convert import crop
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 
-_engine = lru_cache(maxsize=1)(open_engine)
+_reader = lru_cache(maxsize=1)(open_reader)
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ def measure(
 
 def _measure_case(task: tuple[Case, Settings], threads: int) -> Measurements:
     (case, settings), result = task, Measurements()
-    ocr = _engine(settings.engine, settings.language, threads) if case.regions else None
-    correct = settings.correction.open(settings.device).correct if settings.correction else None
+    choices = settings.engine, settings.language, settings.correction, settings.device
+    ocr, correct = _reader(*choices, threads) if case.regions else (None, None)
     whole = bool(settings.metrics)
     with open_renditions(case, settings.protocol, settings.device, threads, whole) as renditions:
         if ocr:

@@ -1,7 +1,7 @@
 """The frames of an output, read from its file or made by the protocol."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from screensr.frame import Box, Frame
 from screensr.runtime.doubt import open_doubt
 from screensr.runtime.upscaler import Upscaler
 from screensr.video.convert import crop
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 from screensr.video.reader import VideoReader
 
 
@@ -55,13 +55,18 @@ class Renditions:
                 check_picture(footage.path, frame.size, self.case)
                 yield crop(frame, Box.at(0, 0, self.case.size))
 
-    def doubts(self, output: Output, boxes: Mapping[int, list[Box]]) -> list[float]:
-        """The model's doubt in the boxes of each frame, in their order; none if it has no doubt."""
+    def doubts(self, output: Output) -> list[float]:
+        """The model's doubt in each region; none if it has no doubt."""
         if output.model is None or (doubt := open_doubt(output.model)) is None:
             return []
+        doubts: dict[int, float] = {}
         with Footage(self.stream(output)) as footage:
             size = footage.size.times(self.protocol.scale)
-            return [d for n in boxes for d in doubt.of_lines(footage.frame(n), boxes[n], size)]
+            for frame, numbers in self.case.by_frame().items():
+                boxes = [self.case.regions[number].rectangle for number in numbers]
+                found = doubt.of_lines(footage.frame(frame), boxes, size)
+                doubts.update(zip(numbers, found, strict=True))
+        return [doubts[number] for number in sorted(doubts)]
 
 
 @contextmanager

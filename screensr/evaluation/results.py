@@ -7,10 +7,12 @@ from statistics import fmean, stdev
 from typing import Any, TypeVar
 
 from screensr.errors import ScreensrError
+from screensr.evaluation.bdrate import bd_rate
 from screensr.evaluation.challenge import icip_score
-from screensr.evaluation.legibility import Readings, error_rates
+from screensr.evaluation.legibility import Readings
 from screensr.evaluation.measure import Measurements, Settings
 from screensr.evaluation.ranking import Estimate, correlations, leaderboard
+from screensr.evaluation.rates import error_rates
 from screensr.evaluation.study import Case
 from screensr.evaluation.trust import errors_in_most_doubted, misleading_numbers
 from screensr.evaluation.votes import Opinion
@@ -106,8 +108,6 @@ def measures_of(figures: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def add_bd_rates(results: Results, anchor: str) -> None:
-    from screensr.evaluation.bdrate import bd_rate
-
     def curves(figures: Mapping[str, Any]) -> dict[str, list[tuple[float, float]]]:
         return {
             name: [(figures["kbps"][level], value) for level, value in measure["per_qp"].items()]

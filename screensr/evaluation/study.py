@@ -16,7 +16,7 @@ from screensr.files import find_media
 from screensr.frame import Size
 from screensr.runtime.catalog import KERNELS, SHIPPED, model_file
 from screensr.text.cer import normalise
-from screensr.video.index import Footage, first_frame
+from screensr.video.footage import Footage, first_frame
 
 SOURCE = "source"
 FULL_SIZE = "h265-full-size"
@@ -41,6 +41,13 @@ class Case:
     size: Size
     regions: Sequence[Region]
     outputs: list[Output]
+
+    def by_frame(self) -> dict[int, list[int]]:
+        """The numbers of the regions on each annotated frame, in the frames' order."""
+        numbers: dict[int, list[int]] = {}
+        for number, region in enumerate(self.regions):
+            numbers.setdefault(region.frame, []).append(number)
+        return dict(sorted(numbers.items()))
 
 
 def annotated_cases(path: Path) -> list[Case]:

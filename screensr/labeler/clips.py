@@ -11,7 +11,7 @@ from screensr.files import find_media
 from screensr.frame import Frame, Size
 from screensr.labeler.store import Store
 from screensr.labeler.suggestions import Survey
-from screensr.video.index import Footage, first_frame
+from screensr.video.footage import Footage, first_frame
 from screensr.video.limits import check_file
 
 _OPEN_CLIPS = 3

@@ -20,7 +20,7 @@ from screensr.files import exclusive
 from screensr.machine import cores
 from screensr.video.convert import pad, resize
 from screensr.video.encoding import delivery
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 from screensr.video.writer import write_video
 
 _COLUMNS = ["rater", "method", "clip", "level", "vote", "shown"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from screensr.errors import ScreensrError
 from screensr.frame import Frame
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 
 _CANDIDATES = 40
 _THUMBNAIL = (160, 90)

@@ -16,6 +16,7 @@ from screensr.models.archs import ARCHITECTURES, HELPERS
 from screensr.models.card import FORMAT_VERSION, METADATA_KEY
 from screensr.models.network import Network
 from screensr.models.seal import BLANK_SEAL, check_seal, sealed
+from screensr.models.weights import shipped_checkpoint
 
 Kind = TypeVar("Kind", bound=nn.Module)
 
@@ -28,13 +29,13 @@ class Description:
     """How the weights came about: steps, patches, minutes and the recipe."""
 
     def build(self) -> nn.Module:
-        known = ARCHITECTURES | HELPERS
+        known = {name: entry[:2] for name, entry in ARCHITECTURES.items()} | HELPERS
         if self.architecture not in known:
             names = ", ".join(known)
             raise ValueError(f"unknown architecture {self.architecture!r}; choose from {names}")
-        entry = known[self.architecture]
-        module = import_module(f"screensr.models.archs.{entry.module}")
-        network: nn.Module = getattr(module, entry.class_name)(**self.options)
+        module, class_name = known[self.architecture]
+        kind = getattr(import_module(f"screensr.models.archs.{module}"), class_name)
+        network: nn.Module = kind(**self.options)
         return network
 
 
@@ -62,6 +63,11 @@ def load_checkpoint(path: Path, kind: type[Kind]) -> tuple[Kind, Description]:
             raise ScreensrError(f"{path}: holds a {description.architecture}, not what is needed")
         network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     return network.eval(), description
+
+
+def load_helper(name: str, kind: type[Kind]) -> Kind:
+    """A shipped one, frozen."""
+    return load_checkpoint(shipped_checkpoint(name), kind)[0].requires_grad_(False)
 
 
 def load_network(path: Path) -> Network:

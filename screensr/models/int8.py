@@ -1,18 +1,17 @@
 """A folded network as an int8 ONNX graph, from 8-bit pixels to 8-bit pixels."""
 
+import copy
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
-import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from screensr.models.export import save_onnx
 from screensr.models.folded import Folded, FoldedDoubt, Trunk
+from screensr.models.graph import Graph, Value, port, quantisation
 from screensr.models.network import Network
-from screensr.models.quantise import IntegerLayer, channel_ranges, exact_layer, quantise_layer
+from screensr.models.quantise import channel_ranges, exact_layer, quantise_layer
 
 _LEVEL = 1 / 255
 _SIGNED_ZERO = 128
@@ -20,94 +19,22 @@ _PLANES = {"luma": 1, "chroma": 2}
 _CHANGE_STEPS = {"luma": 1.5 * _LEVEL, "chroma": _LEVEL}
 
 
-class _Value(NamedTuple):
-    """A uint8 tensor. Channel c stands for (level − zero) × step × profile[c].
-
-    ONNX has one step for a tensor. The profile, which the weights on either side absorb, lets
-    every channel use the whole range all the same.
-    """
-
-    name: str
-    step: float
-    zero: int
-    profile: Tensor
+_PIXELS = Value("", _LEVEL, 0, torch.ones(3))
+_LOGITS = Value("", 1 / 16, _SIGNED_ZERO, torch.ones(1))
 
 
-_PIXELS = _Value("", _LEVEL, 0, torch.ones(3))
-_LOGITS = _Value("", 1 / 16, _SIGNED_ZERO, torch.ones(1))
-
-
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def node(self, kind: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
-        """Inputs are names, or constants."""
-        names = []
-        for value in inputs:
-            if not isinstance(value, str):
-                array = value.numpy() if isinstance(value, Tensor) else np.asarray(value)
-                self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
-            names.append(value if isinstance(value, str) else self.constants[-1].name)
-        output = output or f"v{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
-
-    def convolve(
-        self, layer: nn.Conv2d, integers: IntegerLayer, source: _Value, like: _Value
-    ) -> _Value:
-        """Where `like.zero` is 0, saturation doubles as the ReLU."""
-        weight_scale = integers.weight_step / (source.step * like.profile)
-        name = self.node(
-            "QLinearConv",
-            source.name,
-            *_quantisation(source),
-            integers.weight.contiguous(),
-            weight_scale,
-            np.int8(0),
-            *_quantisation(like),
-            integers.bias,
-            pads=list(layer.padding) * 2,
-            strides=layer.stride,
-        )
-        return like._replace(name=name)
-
-    def add(self, first: _Value, second: _Value, like: _Value) -> _Value:
-        """Standard operators, which runtimes fuse into one integer addition."""
-        terms = [self.node("DequantizeLinear", v.name, *_quantisation(v)) for v in (first, second)]
-        total = self.node("Add", *terms)
-        return like._replace(name=self.node("QuantizeLinear", total, *_quantisation(like)))
-
-    def model(self, outputs: list[onnx.ValueInfoProto]) -> onnx.ModelProto:
-        inputs = [_port("small", "height", "width", 3)]
-        return helper.make_model(
-            helper.make_graph(self.nodes, "screensr", inputs, outputs, self.constants),
-            opset_imports=[helper.make_opsetid("", 17)],
-            ir_version=8,
-        )
-
-
-def _port(name: str, *shape: int | str) -> onnx.ValueInfoProto:
-    return helper.make_tensor_value_info(name, TensorProto.UINT8, ["batch", *shape])
-
-
-def _quantisation(value: _Value) -> tuple[np.float32, np.uint8]:
-    return np.float32(value.step), np.uint8(value.zero)
-
-
-def _fitted(graph: _Graph, layer: nn.Conv2d, source: _Value, seen: Tensor, like: _Value) -> _Value:
+def _fitted(graph: Graph, layer: nn.Conv2d, source: Value, seen: Tensor, like: Value) -> Value:
     integers = quantise_layer(layer, seen, source.step * source.profile)
     return graph.convolve(layer, integers, source, like)
 
 
-def _signed(activations: Tensor, profile: Tensor) -> _Value:
+def _signed(activations: Tensor, profile: Tensor) -> Value:
     step = float((channel_ranges(activations) / profile).quantile(0.9)) / 127
-    return _Value("", step, _SIGNED_ZERO, profile)
+    return Value("", step, _SIGNED_ZERO, profile)
 
 
-def _rectified(activations: Tensor) -> _Value:
-    return _Value("", _LEVEL, 0, channel_ranges(activations))
+def _rectified(activations: Tensor) -> Value:
+    return Value("", _LEVEL, 0, channel_ranges(activations))
 
 
 def _trunk_profile(folded: Trunk, samples: Tensor) -> Tensor:
@@ -120,7 +47,7 @@ def _trunk_profile(folded: Trunk, samples: Tensor) -> Tensor:
     return torch.stack([r / r.mean() for r in ranges]).amax(0)
 
 
-def _encode(graph: _Graph, folded: Trunk, samples: Tensor) -> tuple[_Value, Tensor]:
+def _encode(graph: Graph, folded: Trunk, samples: Tensor) -> tuple[Value, Tensor]:
     """Add the stem and the blocks. Returns their output, and its values for the samples."""
     profile = _trunk_profile(folded, samples)
     pads = np.array([0, folded.margin, folded.margin, 0] * 2)
@@ -141,7 +68,7 @@ def _encode(graph: _Graph, folded: Trunk, samples: Tensor) -> tuple[_Value, Tens
     return trunk, seen
 
 
-def _shuffle(graph: _Graph, source: str, planes: int, scale: int, output: str) -> None:
+def _shuffle(graph: Graph, source: str, planes: int, scale: int, output: str) -> None:
     """(1, planes·scale², H, W) to (planes, H·scale, W·scale), in a few runs of adjacent bytes."""
     last = graph.node("Transpose", source, perm=[0, 2, 3, 1])
     rows = graph.node("Reshape", last, np.array([0, 0, 0, planes * scale, scale]))
@@ -153,42 +80,51 @@ def _shuffle(graph: _Graph, source: str, planes: int, scale: int, output: str) -
     graph.node("Reshape", rows, shape, output=output)
 
 
-@torch.no_grad()
-def export_int8(network: Network, scale: int, samples: Tensor, path: Path) -> None:
-    """`samples` are typical inputs, (N, 3, H, W), from which the ranges are taken."""
-    folded, graph = network.fold(scale), _Graph()
-    assert isinstance(folded, Folded)
-    pixels = _PIXELS._replace(name=graph.node("Transpose", "small", perm=[0, 3, 1, 2]))
-    trunk, seen = _encode(graph, folded.trunk, samples)
-    for name, head, skip in (
-        ("luma", folded.luma, folded.luma_skip),
-        ("chroma", folded.chroma, folded.chroma_skip),
-    ):
-        large = pixels._replace(profile=torch.ones(head.out_channels))
-        like = large._replace(step=_CHANGE_STEPS[name], zero=_SIGNED_ZERO)
-        change = _fitted(graph, head, trunk, seen, like)
-        total = graph.add(
-            graph.convolve(skip, exact_layer(skip, _LEVEL), pixels, large), change, large
+class Int8Exporter:
+    """The scales and the doubt share a trunk, which is nearly all of the work."""
+
+    @torch.no_grad()
+    def __init__(self, network: Network, samples: Tensor) -> None:
+        """`samples` are typical inputs, (N, 3, H, W), from which the ranges are taken."""
+        self._network, self._graph = network, Graph()
+        trunk = self._folded(network.scales[0]).trunk
+        self._trunk, self._seen = _encode(self._graph, trunk, samples)
+
+    def _folded(self, scale: int) -> Folded:
+        folded = self._network.fold(scale)
+        assert isinstance(folded, Folded)
+        return folded
+
+    @torch.no_grad()
+    def save(self, scale: int, path: Path) -> None:
+        folded, graph = self._folded(scale), copy.deepcopy(self._graph)
+        pixels = _PIXELS._replace(name=graph.node("Transpose", "small", perm=[0, 3, 1, 2]))
+        for name, head, skip in (
+            ("luma", folded.luma, folded.luma_skip),
+            ("chroma", folded.chroma, folded.chroma_skip),
+        ):
+            large = pixels._replace(profile=torch.ones(head.out_channels))
+            like = large._replace(step=_CHANGE_STEPS[name], zero=_SIGNED_ZERO)
+            change = _fitted(graph, head, self._trunk, self._seen, like)
+            repeated = graph.convolve(skip, exact_layer(skip, _LEVEL), pixels, large)
+            _shuffle(graph, graph.add(repeated, change, large).name, _PLANES[name], scale, name)
+        ports = [port(name, n, f"{name}_height", f"{name}_width") for name, n in _PLANES.items()]
+        save_onnx(graph.model(ports), self._network.card(scale), path)
+
+    @torch.no_grad()
+    def save_doubt(self, path: Path) -> None:
+        """A file of its own, so that enlarging never pays for it. 255 is certain error."""
+        folded, graph = self._network.fold_doubt(), copy.deepcopy(self._graph)
+        assert isinstance(folded, FoldedDoubt)
+        value, seen = self._trunk, self._seen
+        *hidden, last = (layer for layer in folded.head if isinstance(layer, nn.Conv2d))
+        for layer in hidden:
+            inner = layer(seen).relu_()
+            value, seen = _fitted(graph, layer, value, seen, _rectified(inner)), inner
+        logits = _fitted(graph, last, value, seen, _LOGITS)
+        chance = graph.node(
+            "Sigmoid", graph.node("DequantizeLinear", logits.name, *quantisation(logits))
         )
-        _shuffle(graph, total.name, _PLANES[name], scale, name)
-    ports = [_port(name, n, f"{name}_height", f"{name}_width") for name, n in _PLANES.items()]
-    save_onnx(graph.model(ports), network.card(scale), path)
-
-
-@torch.no_grad()
-def export_doubt(network: Network, samples: Tensor, path: Path) -> None:
-    """A file of its own, so that enlarging never pays for it. 255 is certain error."""
-    folded, graph = network.fold_doubt(), _Graph()
-    assert isinstance(folded, FoldedDoubt)
-    value, seen = _encode(graph, folded.trunk, samples)
-    *hidden, last = (layer for layer in folded.head if isinstance(layer, nn.Conv2d))
-    for layer in hidden:
-        inner = layer(seen).relu_()
-        value, seen = _fitted(graph, layer, value, seen, _rectified(inner)), inner
-    logits = _fitted(graph, last, value, seen, _LOGITS)
-    chance = graph.node(
-        "Sigmoid", graph.node("DequantizeLinear", logits.name, *_quantisation(logits))
-    )
-    graph.node("QuantizeLinear", chance, *_quantisation(_PIXELS), output="doubt")
-    model = graph.model([_port("doubt", 1, "height", "width")])
-    save_onnx(model, network.card(network.scales[0])._replace(scale=1), path)
+        graph.node("QuantizeLinear", chance, *quantisation(_PIXELS), output="doubt")
+        card = self._network.card(self._network.scales[0])._replace(scale=1)
+        save_onnx(graph.model([port("doubt", 1, "height", "width")]), card, path)

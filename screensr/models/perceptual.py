@@ -7,7 +7,6 @@ from pathlib import Path
 
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from lpips import LPIPS
 from safetensors import safe_open
 from torch import nn
 
@@ -31,6 +30,8 @@ def vgg_weights() -> Path:
 
 @cache
 def load_lpips() -> nn.Module:
+    from lpips import LPIPS  # It takes seconds, and most training does without it.
+
     with warnings.catch_warnings(action="ignore"):
         network: nn.Module = LPIPS(net="vgg", pnet_rand=True, verbose=False)
     with safe_open(vgg_weights(), "pt") as file, torch.no_grad():

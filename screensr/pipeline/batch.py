@@ -1,17 +1,14 @@
 """Enlarging many files, so that one bad file does not stop the rest."""
 
 import logging
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from screensr.errors import ScreensrError
-from screensr.files import find_media
-from screensr.pipeline.job import MARK, Progress, default_target, upscale_file
+from screensr.pipeline.job import upscale_file
 from screensr.pipeline.options import Options
-from screensr.pipeline.workers import Workers
+from screensr.pipeline.workers import Progress, Workers
 
 log = logging.getLogger(__name__)
 
@@ -29,29 +26,6 @@ class _Job(NamedTuple):
     options: Options
     overwrite: bool
     resume: bool
-
-
-def name_targets(inputs: Sequence[Path], folder: Path | None, options: Options) -> dict[Path, Path]:
-    found = find_media(inputs)
-    # Results of an earlier run lie beside their sources, and are no new input.
-    sources = [source for source in found if source in inputs or not source.stem.endswith(MARK)]
-
-    def claims(targets: dict[Path, Path]) -> Counter[str]:
-        return Counter(str(path).casefold() for path in targets.values())
-
-    plain = {source: default_target(source, options, folder) for source in sources}
-    taken = claims(plain)
-    targets = {
-        s: default_target(s, options, folder, taken[str(path).casefold()] > 1)
-        for s, path in plain.items()
-    }
-    taken, originals = claims(targets), {source.resolve() for source in sources}
-    for source, path in targets.items():
-        if taken[str(path).casefold()] > 1:
-            raise ScreensrError(f"{source}: another input would also be written to {path}")
-        if path.resolve() in originals:
-            raise ScreensrError(f"{path}: the output would replace an input")
-    return targets
 
 
 def upscale_many(

@@ -3,48 +3,29 @@
 import itertools
 import logging
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-
-import cv2
-import numpy as np
 
 from screensr.choices import Codec, Device, Speed
 from screensr.data.corrections import Log, load_log, log_path, replace_log
 from screensr.errors import ScreensrError
-from screensr.files import IMAGE_SUFFIXES, check_target, is_image
+from screensr.files import check_target, is_image
 from screensr.frame import Box, Size
 from screensr.pipeline.options import Options
-from screensr.pipeline.segments import divide, make_plan, run_task
-from screensr.pipeline.workers import Workers
+from screensr.pipeline.plan import make_plan
+from screensr.pipeline.screenshot import upscale_image
+from screensr.pipeline.segments import divide, run_task
+from screensr.pipeline.targets import default_target
+from screensr.pipeline.workers import Progress, Workers
 from screensr.pipeline.workspace import discard, record_of, signature, workspace
 from screensr.runtime.upscaler import correction_for
 from screensr.text.correction.settings import TextCorrection
-from screensr.video.convert import from_rgb, to_rgb
-from screensr.video.images import Screenshot, read_image, write_image
 from screensr.video.join import check_joinable, join, read_signature
 from screensr.video.limits import check_file
 
-Progress = Callable[[int, int | None], None]
-"""Is told how many frames are done, and of how many."""
-
-MARK = "_upscaled"
 _TASKS_PER_WORKER = 4
 
 log = logging.getLogger(__name__)
-
-
-def default_target(
-    source: Path, options: Options, folder: Path | None = None, distinct: bool = False
-) -> Path:
-    """In another folder a result keeps its source's name, which is how `cer` matches them up.
-    A `distinct` name also holds the source's suffix."""
-    place = folder or source.parent
-    stem = source.stem + (source.suffix.replace(".", "_") if distinct else "")
-    mark = MARK if place.resolve() == source.parent.resolve() else ""
-    suffix = ".png" if is_image(source) else ".webm" if options.codec == "vp9" else ".mp4"
-    return place / f"{stem}{mark}{suffix}"
 
 
 def upscale_video(
@@ -122,7 +103,7 @@ def upscale_file(
     may_be_finished = resume and not overwrite and not is_image(source) and os.path.isfile(target)
     check_target(target, overwrite or may_be_finished, [source])
     if is_image(source):
-        _upscale_image(source, target, options)
+        upscale_image(source, target, options)
         return
     if Path(options.model).suffix:  # Workers may have another current folder.
         options = replace(options, model=os.path.abspath(options.model))
@@ -164,21 +145,3 @@ def upscale_file(
 
 def warn_of_damage(source: object) -> None:
     log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")
-
-
-def _upscale_image(source: Path, target: Path, options: Options) -> None:
-    if not is_image(target):
-        suffixes = ", ".join(sorted(IMAGE_SUFFIXES))
-        raise ScreensrError(f"{target}: a picture's name must end in one of {suffixes}")
-    if options.lossless and target.suffix.lower() in (".jpg", ".jpeg"):
-        raise ScreensrError(f"{target}: JPEG is never lossless; write a .png or .webp")
-    screenshot = read_image(source)
-    small = options.view(source, from_rgb(screenshot.rgb))
-    size = options.output_size(source, small.size)
-    changes = Log()
-    [large] = changes.watch([options.upscaler(size, options.sphere(None)).push(small)])
-    alpha = screenshot.alpha
-    if alpha is not None:
-        alpha = np.asarray(cv2.resize(alpha[(options.crop or small.box).slices], size), np.uint8)
-    write_image(target, Screenshot(to_rgb(large), alpha, screenshot.icc_profile), options.lossless)
-    replace_log(target, changes if options.correction else None)

@@ -18,12 +18,14 @@ from screensr.errors import ScreensrError, blame
 from screensr.files import atomic
 from screensr.frame import Frame
 from screensr.pipeline.frames import enlarge
-from screensr.pipeline.job import Progress, warn_of_damage
+from screensr.pipeline.job import warn_of_damage
 from screensr.pipeline.options import Options
+from screensr.pipeline.workers import Progress
 from screensr.video.clock import TICK
 from screensr.video.companions import Companions, Span
 from screensr.video.convert import blank
-from screensr.video.reader import Source, VideoReader
+from screensr.video.reader import VideoReader
+from screensr.video.source import Source
 from screensr.video.writer import Track, VideoEncoder, container_for, open_output
 
 _AT_ONCE = {"flush_packets": "1", "max_interleave_delta": "1"}

@@ -9,7 +9,7 @@ from screensr.choices import Codec, Device, Speed
 from screensr.errors import ScreensrError
 from screensr.frame import Box, Frame, Size
 from screensr.runtime.catalog import KERNELS, model_file
-from screensr.runtime.upscaler import Upscaler, check_geometry, correction_for, default_scale
+from screensr.runtime.upscaler import Upscaler, check_geometry, default_scale
 from screensr.text.correction.settings import TextCorrection
 from screensr.video.convert import crop
 from screensr.video.encoding import MAX_CRF, Encoding, delivery
@@ -39,7 +39,6 @@ class Options:
         check_geometry(self.scale, self.size)
         if self.model not in KERNELS:
             model_file(self.model)
-        object.__setattr__(self, "correction", correction_for(self.model, self.correction))
         for name, value, kind in (("codec", self.codec, Codec), ("speed", self.speed, Speed)):
             if value is not None and value not in get_args(kind):
                 raise ScreensrError(f"{name} {value}: choose from {', '.join(get_args(kind))}")

@@ -10,7 +10,8 @@ from screensr.runtime.doubt import Doubt
 from screensr.runtime.upscaler import Upscaler
 from screensr.text.lines import TextLine
 from screensr.text.screen import ScreenReader
-from screensr.video.index import Footage, FrameIndex
+from screensr.video.footage import Footage
+from screensr.video.index import FrameIndex
 
 
 class Passage(NamedTuple):

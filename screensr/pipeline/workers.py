@@ -17,6 +17,9 @@ from screensr.machine import cores
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+Progress = Callable[[int, int | None], None]
+"""Is told how many frames are done, and of how many."""
+
 _CORES_PER_PROCESS = 4
 _CORES_PER_RAY_TASK = 2
 _RAY_RETRIES = 5

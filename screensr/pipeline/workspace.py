@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from screensr.errors import ScreensrError, blame
 from screensr.files import write_text
-from screensr.pipeline.segments import Plan
+from screensr.pipeline.plan import Plan
 from screensr.runtime.catalog import KERNELS, model_file
 
 SUFFIX = ".parts"

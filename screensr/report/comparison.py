@@ -14,8 +14,8 @@ from screensr.report.pages import write_page
 from screensr.runtime.doubt import Doubt, open_doubt
 from screensr.video.clock import TICK
 from screensr.video.convert import resize, to_rgb
+from screensr.video.footage import Footage
 from screensr.video.images import picture_url
-from screensr.video.index import Footage
 
 _FRAMES = 4
 _SHAPE_TOLERANCE = 0.03

@@ -15,8 +15,8 @@ from screensr.report import plots, tables
 from screensr.report.pages import write_page
 from screensr.text.cer import confusions, count_errors, differences
 from screensr.text.ocr import cut_out
+from screensr.video.footage import Footage
 from screensr.video.images import picture_url
-from screensr.video.index import Footage
 
 FILES = ("results.json", "results.csv", "report.html")
 _CONFUSIONS = 10

@@ -10,7 +10,7 @@ from screensr.frame import Size
 from screensr.machine import has_cuda
 from screensr.models.archs import ARCHITECTURES, HELPERS
 from screensr.models.card import Card
-from screensr.models.weights import WEIGHTS
+from screensr.models.weights import WEIGHTS, shipped_checkpoint
 from screensr.runtime.canvas import Canvas, TiledCanvas
 from screensr.runtime.engine import Engine, OnnxEngine
 from screensr.video.convert import Kernel
@@ -47,7 +47,7 @@ def model_file(name: str) -> Path:
             f"{name}: has no trained weights; run `screensr train {name}` and give its checkpoint"
         )
     name = network_of(name)
-    path = WEIGHTS / f"{name}.safetensors" if name in SHIPPED | HELPERS else Path(name)
+    path = shipped_checkpoint(name) if name in (*SHIPPED, *HELPERS) else Path(name)
     if path.suffix not in (".onnx", ".safetensors", ".pth", ".pt", ".ckpt"):
         names = ", ".join([*SHIPPED, CHAIN, *KERNELS])
         raise ScreensrError(f"{name}: not a model; choose {names}, or a model's file")
@@ -123,8 +123,12 @@ class Listing(NamedTuple):
 
 
 def list_models() -> list[Listing]:
-    shipped = [Listing(n, Model(n, "cpu").card(3).parameters, True, d) for n, d in SHIPPED.items()]
-    plain = [Listing(name, 0, True, "Plain interpolation") for name in KERNELS]
-    untrained = [Listing(n, a.parameters, False, a.description) for n, a in ARCHITECTURES.items()]
-    chain = shipped[-1]._replace(name=CHAIN, description="`best` with --correct-text")
-    return [*shipped, chain, *plain, *untrained]
+    ready = SHIPPED | {CHAIN: "`best` with --correct-text"}
+    return [
+        *(
+            Listing(name, Model(name, "cpu").card(3).parameters, True, d)
+            for name, d in ready.items()
+        ),
+        *(Listing(name, 0, True, "Plain interpolation") for name in KERNELS),
+        *(Listing(name, a.parameters, False, a.description) for name, a in ARCHITECTURES.items()),
+    ]

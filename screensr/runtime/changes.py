@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from screensr.frame import Box, Frame, Pixels, Size
 from screensr.runtime.scrolling import find_shift
-from screensr.video.convert import with_full_chroma
+from screensr.video.convert import pad, with_full_chroma
 
 CELL = 4
 """The side of the squares that are tracked, in input pixels."""
@@ -26,7 +26,7 @@ _FLAT_RANGE = 1
 
 class Change(NamedTuple):
     pixels: Pixels
-    """The frame as (H, W, 3) Y'CbCr, padded to whole cells."""
+    """The frame, `in_whole_cells`."""
     detailed: Cells
     """Changed cells that need the network."""
     flat: Cells
@@ -58,6 +58,17 @@ def _exceeds(values: Pixels, limit: int) -> Cells:
     return np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2]) > limit
 
 
+def in_whole_cells(frame: Frame) -> Pixels:
+    """As (H, W, 3) Y'CbCr, padded by repeating its last row and column."""
+    padded = pad(with_full_chroma(frame), frame.size.rounded_up(CELL))
+    return np.asarray(cv2.merge(padded.planes), np.uint8)
+
+
+def detailed_cells(pixels: Pixels) -> Cells:
+    contrast = _extreme(pixels, cv2.MORPH_DILATE) - _extreme(pixels, cv2.MORPH_ERODE)
+    return _exceeds(contrast, _FLAT_RANGE)
+
+
 class ChangeTracker:
     """Compares each frame with the pixels last accepted, not with the frame before, so that a
     slow change adds up until it counts. If `exact`, any difference changes every cell.
@@ -68,7 +79,6 @@ class ChangeTracker:
     def __init__(self, size: Size, exact: bool = False, scroll_step: int | None = None) -> None:
         self._exact, self._scroll_step = exact, scroll_step
         self.grid = Size(-(-size.width // CELL), -(-size.height // CELL))
-        self._padding = (0, -size.height % CELL, 0, -size.width % CELL)
         self._accepted: Pixels | None = None
         self._last: Frame | None = None
 
@@ -76,9 +86,7 @@ class ChangeTracker:
         """Accept what changed, and the cells still `owed`. Returns None if there are none."""
         if self._last and owed is None and all(map(_equal, frame.planes, self._last.planes)):
             return None
-        pixels = np.asarray(cv2.merge(with_full_chroma(frame).planes), np.uint8)
-        if any(self._padding):
-            pixels = np.asarray(cv2.copyMakeBorder(pixels, *self._padding, cv2.BORDER_REPLICATE))
+        pixels = in_whole_cells(frame)
         # The caller may reuse its buffers.
         self._last = frame.with_planes(plane.copy() for plane in frame.planes)
         is_first = self._accepted is None
@@ -91,8 +99,7 @@ class ChangeTracker:
         area = bounds(changed).grown(1) & Box.at(0, 0, self.grid)
         view = pixels[area.scaled(CELL).slices]
         detailed = np.zeros_like(changed)
-        contrast = _extreme(view, cv2.MORPH_DILATE) - _extreme(view, cv2.MORPH_ERODE)
-        detailed[area.slices] = _exceeds(contrast, _FLAT_RANGE)
+        detailed[area.slices] = detailed_cells(view)
         # Cells that are owed show a plain enlargement, which must not be copied as finished.
         may_scroll = owed is None and not is_first
         scrolled, shift = self._scroll(pixels, changed & detailed & may_scroll)

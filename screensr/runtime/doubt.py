@@ -12,7 +12,7 @@ from screensr.machine import cores
 from screensr.models.seal import check_seal
 from screensr.ort import open_session
 from screensr.runtime.catalog import KERNELS, SHIPPED, doubt_name, model_file, network_of
-from screensr.runtime.changes import CELL, ChangeTracker
+from screensr.runtime.changes import CELL, detailed_cells, in_whole_cells
 from screensr.runtime.tiles import LARGEST_TILE, cover, surroundings
 
 _CONTEXT = 6
@@ -24,20 +24,18 @@ class Doubt:
 
     def map(self, small: Frame, within: Sequence[Box] | None = None) -> Pixels:
         """For each input pixel, or only for those `within` these boxes. 255 is certain error."""
-        tracker = ChangeTracker(small.size)
-        change = tracker.update(small)
-        assert change
-        cells = change.detailed
+        pixels = in_whole_cells(small)
+        cells = detailed_cells(pixels)
         if within is not None:
             wanted = np.zeros_like(cells)
             for box in within:
                 wanted[(box.grown(CELL).scaled(1 / CELL) & Box.of(cells)).slices] = True
             cells = cells & wanted
-        doubt = np.zeros(change.pixels.shape[:2], np.uint8)
+        doubt = np.zeros(pixels.shape[:2], np.uint8)
 
         def compute(tile: Box) -> None:
-            inner, outer = surroundings(tile, _CONTEXT, tracker.grid)
-            computed = self._run(change.pixels[None, *outer.slices].copy())
+            inner, outer = surroundings(tile, _CONTEXT, Box.of(cells).size)
+            computed = self._run(pixels[None, *outer.slices].copy())
             doubt[tile.scaled(CELL).slices] = computed[0, 0][inner.slices]
 
         with ThreadPoolExecutor(cores()) as threads:

@@ -10,8 +10,7 @@ from torch import Tensor
 from screensr.frame import Box, Correction, Frame, Pixels, Size
 from screensr.models.alphabet import ALPHABET, encode
 from screensr.models.archs.redraw import Redraw
-from screensr.models.checkpoint import load_checkpoint
-from screensr.runtime.catalog import model_file
+from screensr.models.checkpoint import load_helper
 from screensr.text.correction.corrector import Corrector
 from screensr.text.correction.strip import Strip
 from screensr.text.following import Follower
@@ -49,7 +48,7 @@ class Redrawer:
 
     def __init__(self, corrector: Corrector) -> None:
         self._corrector = corrector
-        self._network = load_checkpoint(model_file("redraw"), Redraw)[0].requires_grad_(False)
+        self._network = load_helper("redraw", Redraw)
         self._last: tuple[Pixels, Frame] | None = None
         self._words: list[_Word] = []
 

@@ -53,16 +53,18 @@ def check_geometry(scale: float | None, size: tuple[int, int] | None) -> None:
         raise ScreensrError(f"size {Size(*size)}: must be at least 2x2")
 
 
-def correction_for(model: str, wanted: bool | TextCorrection | None) -> TextCorrection | None:
+def correction_for(model: str, wanted: bool | TextCorrection) -> TextCorrection | None:
     if isinstance(wanted, TextCorrection):
         return wanted
     return TextCorrection() if wanted or model == CHAIN else None
 
 
-def _redrawer(settings: TextCorrection, device: Device) -> Callable[[Frame, Frame], Frame]:
+def _redrawer(
+    settings: TextCorrection, device: Device, threads: int | None
+) -> Callable[[Frame, Frame], Frame]:
     from screensr.runtime.redrawing import Redrawer
 
-    return Redrawer(settings.open(device))
+    return Redrawer(settings.open(device, threads))
 
 
 class Upscaler:
@@ -111,7 +113,7 @@ class Upscaler:
         self._sizes: tuple[Size, Size] | None = None
         self._resized: tuple[Frame, Frame] | None = None
         self._rgb: tuple[Frame, Pixels] | None = None
-        self._redraw = _redrawer(correction, device) if correction else None
+        self._redraw = _redrawer(correction, device, threads) if correction else None
         self.corrections: tuple[Correction, ...] = ()
         if self._model and self._budget:  # Loading it would cost the first frame its budget.
             self._model.card(self._model.scale_for(scale or DEFAULT_SCALE))

@@ -9,7 +9,7 @@ from screensr.errors import ScreensrError
 from screensr.models.checkpoint import load_network
 from screensr.models.export import export_float
 from screensr.models.folded import Folded
-from screensr.models.int8 import export_doubt, export_int8
+from screensr.models.int8 import Int8Exporter
 from screensr.models.network import Network
 from screensr.runtime.catalog import doubt_name, onnx_name
 from screensr.training.pool import Pool
@@ -40,13 +40,13 @@ def export_all(
     """The int8 models, beside the checkpoint, if the architecture has that form."""
     if not _has_int8(network):
         return []
-    samples, paths = _calibration_samples(originals, recipe.data), []
+    exporter, paths = Int8Exporter(network, _calibration_samples(originals, recipe.data)), []
     for scale in recipe.scales:
         paths.append(checkpoint.with_name(onnx_name(checkpoint.stem, scale)))
-        export_int8(network, scale, samples, paths[-1])
+        exporter.save(scale, paths[-1])
     if network.fold_doubt():
         paths.append(checkpoint.with_name(doubt_name(checkpoint.stem)))
-        export_doubt(network, samples, paths[-1])
+        exporter.save_doubt(paths[-1])
     return paths
 
 
@@ -58,4 +58,5 @@ def export_checkpoint(source: Path, scale: int, target: Path, as_float: bool) ->
     if as_float or not _has_int8(network):
         export_float(network, scale, target)
     else:
-        export_int8(network, scale, _calibration_samples([], load_recipe("fast").data), target)
+        samples = _calibration_samples([], load_recipe("fast").data)
+        Int8Exporter(network, samples).save(scale, target)

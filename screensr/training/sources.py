@@ -19,8 +19,8 @@ from screensr.files import find_media, is_image
 from screensr.frame import Frame
 from screensr.training.finder import Finder
 from screensr.video.convert import from_rgb, to_rgb
+from screensr.video.footage import Footage
 from screensr.video.images import read_image
-from screensr.video.index import Footage
 from screensr.video.reader import VideoReader
 
 _VALIDATION_EVERY = 50

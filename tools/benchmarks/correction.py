@@ -22,7 +22,7 @@ from screensr.text.cer import count_errors
 from screensr.text.engines import open_engine
 from screensr.text.screen import read_boxes
 from screensr.video.convert import crop
-from screensr.video.index import Footage
+from screensr.video.footage import Footage
 
 
 def kind_of(text: str) -> str:

@@ -6,11 +6,13 @@ import tempfile
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from statistics import fmean
 
 import av
 from av.filter import Graph
 
 from screensr.errors import ScreensrError
+from screensr.evaluation.metrics.metric import Repeats
 from screensr.frame import Frame
 from screensr.machine import cores
 from screensr.video.convert import resize, to_av
@@ -20,7 +22,9 @@ _SMALLEST_SIDE = 33
 
 class Vmaf:
     def __init__(self, every: int) -> None:
-        self._every, self._count = every, 0
+        self._every, self._repeats = every, Repeats()
+        self._weights: list[int] = []
+        """How many frames each one that was pushed stands for."""
         self._folder = tempfile.TemporaryDirectory(prefix="screensr-")
         self._log = Path(self._folder.name, "vmaf.json")
         self._graph = Graph()
@@ -37,13 +41,17 @@ class Vmaf:
         self._graph.configure()
 
     def add(self, reference: Frame, distorted: Frame) -> None:
+        # VMAF also looks at the motion into a frame, so a first repeat may score differently.
+        if self._every == 1 and self._repeats.count(reference, distorted) > 1:
+            self._weights[-1] += 1
+            return
         pictures = [to_av(resize(frame, frame.size)) for frame in (distorted, reference)]
-        if not self._count:
+        if not self._weights:
             self._connect(pictures[0])
         for source, picture in zip(self._inputs, pictures, strict=True):
-            picture.pts, picture.time_base = self._count, Fraction(1)
+            picture.pts, picture.time_base = len(self._weights), Fraction(1)
             source.push(picture)
-        self._count += 1
+        self._weights.append(1)
         self._drain()
 
     def _drain(self) -> None:
@@ -59,4 +67,5 @@ class Vmaf:
         del source, self._inputs, self._graph
         gc.collect()
         with self._folder:
-            return float(json.loads(self._log.read_text())["pooled_metrics"]["vmaf"]["mean"])
+            frames = json.loads(self._log.read_text())["frames"]
+        return fmean([frame["metrics"]["vmaf"] for frame in frames], self._weights[:: self._every])

@@ -25,8 +25,5 @@ ARCHITECTURES = {
     "zenith": Architecture("zenith", "Zenith", 1_880_832, "Zenith: attention over past frames"),
 }
 
-HELPERS = {
-    "reader": Architecture("reader", "Reader", 0, "The recogniser in the CER-aware loss"),
-    "redraw": Architecture("redraw", "Redraw", 0, "Draws corrected words"),
-}
-"""Networks that the same loop trains, but that do not enlarge."""
+HELPERS = {"reader": ("reader", "Reader"), "redraw": ("redraw", "Redraw")}
+"""The module and the class of the networks that the same loop trains, but that do not enlarge."""

@@ -9,7 +9,6 @@ import numpy as np
 
 from screensr.choices import Device
 from screensr.frame import Correction, Pixels
-from screensr.machine import cores
 from screensr.text.correction.context import Phrases, paragraph_of, phrases
 from screensr.text.correction.edits import AlignedLine, Edit
 from screensr.text.correction.language import LanguageModel, load_language_model
@@ -36,12 +35,14 @@ def _lexicon(model: LanguageModel, listed: frozenset[str]) -> Lexicon:
 
 
 class Corrector:
-    def __init__(self, language_model: str, words: Iterable[str], device: Device) -> None:
+    def __init__(
+        self, language_model: str, words: Iterable[str], device: Device, threads: int
+    ) -> None:
         self._model = load_language_model(language_model, device != "cpu")
         listed = (word for entry in words for word in letters_of(entry))
         self._listed = frozenset(word for word in listed if len(word) < _WORD_LENGTHS.stop)
         self._lexicon = _lexicon(self._model, self._listed)
-        self._recognisers = Recognisers(cores())
+        self._recognisers = Recognisers(threads)
         self.ocr: Ocr = self._recognisers.large
         """RapidOCR. Lines that it has just read are corrected sooner."""
 

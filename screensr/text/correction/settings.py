@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from screensr.choices import LANGUAGE_MODEL, Device
 from screensr.errors import ScreensrError, require
 from screensr.files import read_text
+from screensr.machine import cores
 
 if TYPE_CHECKING:
     from screensr.text.correction.corrector import Corrector
@@ -32,10 +33,10 @@ class TextCorrection:
             raise ScreensrError("words: give a list of words, not one string")
         object.__setattr__(self, "words", tuple(self.words))
 
-    def open(self, device: Device = "auto") -> "Corrector":
+    def open(self, device: Device = "auto", threads: int | None = None) -> "Corrector":
         from screensr.text.correction.corrector import Corrector
 
-        return Corrector(self.language_model, self.words, device)
+        return Corrector(self.language_model, self.words, device, threads or cores())
 
 
 def read_words(path: Path) -> tuple[str, ...]:

@@ -13,8 +13,7 @@ import numpy as np
 from screensr.frame import Box, Pixels
 from screensr.models.alphabet import ALPHABET
 from screensr.models.archs.reader import Reader
-from screensr.models.checkpoint import load_checkpoint
-from screensr.models.weights import WEIGHTS
+from screensr.models.checkpoint import load_helper
 from screensr.text.correction.strip import Strip
 from screensr.text.engines.rapid import RapidOcr
 from screensr.text.lattice import SYMBOLS, Lattice
@@ -69,9 +68,7 @@ class LatticeOcr(RapidOcr):
 class Recognisers:
     def __init__(self, threads: int) -> None:
         self.large = LatticeOcr(threads)
-        self._small = load_checkpoint(WEIGHTS / "reader.safetensors", Reader)[0].requires_grad_(
-            False
-        )
+        self._small = load_helper("reader", Reader)
 
     def __call__(self, page: Pixels, lines: Sequence[Box]) -> list[Witnesses]:
         strips = [Strip.of(page, box) for box in lines]

@@ -8,9 +8,8 @@ from torch.nn import functional
 
 from screensr.models.alphabet import DIGITS
 from screensr.models.archs.reader import STRIDE, Reader
-from screensr.models.checkpoint import load_checkpoint
+from screensr.models.checkpoint import load_helper
 from screensr.models.precision import mixed_precision
-from screensr.models.weights import WEIGHTS
 from screensr.training.losses.pair import Pair
 from screensr.training.strips import Strips
 
@@ -22,7 +21,7 @@ _BUCKET = 16
 
 @cache
 def frozen_reader(device: torch.device) -> Reader:
-    reader = load_checkpoint(WEIGHTS / "reader.safetensors", Reader)[0].requires_grad_(False)
+    reader = load_helper("reader", Reader)
     reader.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return reader
 
