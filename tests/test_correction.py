@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -228,6 +229,24 @@ def test_collabora_is_best_with_correction(cli, letter):
         json.loads(Path(f"{n}.mp4.corrections.json").read_text()) for n in ("chain", "both")
     )
     assert chain == both
+
+
+def test_once_the_model_is_here_nothing_is_sent(clip):
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    load_language_model(LANGUAGE_MODEL, False)
+    script = """import os, sys
+def stop(event, arguments):
+    if event in ("socket.getaddrinfo", "socket.connect", "socket.sendto"):
+        os._exit(print(event, arguments, file=sys.stderr, flush=True) or 3)
+sys.addaudithook(stop)
+from screensr.cli.main import main
+main()"""
+    subprocess.run(
+        [sys.executable, "-c", script, "transcribe", clip, "--correct-text"],
+        env=os.environ | {"HF_HOME": "new", "HF_HUB_CACHE": HF_HUB_CACHE},
+        check=True,
+    )
 
 
 def test_what_goes_wrong_gets_one_line(cli, clip, monkeypatch):

@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -119,7 +120,6 @@ def test_several_processes(cli, long):
 
 def test_a_cluster_survives_a_dying_worker_and_scores_clips(cli, long, bench):
     import psutil
-    import ray
 
     def kill_a_busy_worker():
         while not killed and not Path("out.mp4").exists():
@@ -134,6 +134,10 @@ def test_a_cluster_survives_a_dying_worker_and_scores_clips(cli, long, bench):
     try:
         assert Workers(ray="local").slots() >= 1
         assert os.environ["RAY_USAGE_STATS_ENABLED"] == "0"
+        for process in psutil.Process().children(True):
+            with suppress(psutil.Error):
+                assert "dashboard.py" not in " ".join(process.cmdline())
+                assert all(c.laddr.ip.endswith("127.0.0.1") for c in process.net_connections())
         threading.Thread(target=kill_a_busy_worker, daemon=True).start()
         cli("upscale", long[0], "-o", "out.mp4", *EXACT, "--ray", "local")
         assert killed
@@ -142,4 +146,4 @@ def test_a_cluster_survives_a_dying_worker_and_scores_clips(cli, long, bench):
         command += ["--model", "lanczos", "--engine", "tesseract"]
         assert cli(*command, "--ray", "local").json == cli(*command).json
     finally:
-        ray.shutdown()
+        sys.modules["ray"].shutdown()

@@ -27,8 +27,9 @@ def export(
     """
     from screensr.files import atomic, check_target
     from screensr.models.weights import WEIGHTS
-    from screensr.runtime.catalog import SHIPPED, model_file, onnx_name
+    from screensr.runtime.catalog import SHIPPED, model_file, network_of, onnx_name
 
+    model = network_of(model)
     source = model_file(model)
     target = output or Path(onnx_name(source.stem, scale))
     check_target(target, overwrite, [source])

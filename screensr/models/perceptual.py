@@ -1,6 +1,5 @@
 """The pretrained networks that judge how alike two pictures look."""
 
-import logging
 import warnings
 from functools import cache
 from pathlib import Path
@@ -11,17 +10,16 @@ from safetensors import safe_open
 from torch import nn
 
 from screensr.errors import ScreensrError
+from screensr.models.hub import announce_download
 
 _VGG = ("timm/vgg16.tv_in1k", "model.safetensors")
-
-log = logging.getLogger(__name__)
 
 
 def vgg_weights() -> Path:
     """torchvision's VGG-16. The hub is asked only if the file is not here yet."""
     if isinstance(cached := try_to_load_from_cache(*_VGG), str):
         return Path(cached)
-    log.info(f"Downloading {_VGG[0]} (550 MB) from huggingface.co; this happens once.")
+    announce_download(f"{_VGG[0]} (550 MB)")
     try:
         return Path(hf_hub_download(*_VGG))
     except Exception as error:  # The hub's and its HTTP client's errors share no narrower base.

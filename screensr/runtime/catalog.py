@@ -46,6 +46,8 @@ def model_file(name: str) -> Path:
         raise ScreensrError(
             f"{name}: has no trained weights; run `screensr train {name}` and give its checkpoint"
         )
+    if name in KERNELS:
+        raise ScreensrError(f"{name}: is plain interpolation, which has no weights")
     name = network_of(name)
     path = shipped_checkpoint(name) if name in (*SHIPPED, *HELPERS) else Path(name)
     if path.suffix not in (".onnx", ".safetensors", ".pth", ".pt", ".ckpt"):

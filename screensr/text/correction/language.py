@@ -1,6 +1,5 @@
 """A causal language model that only scores texts. It never writes, so no text can instruct it."""
 
-import logging
 import math
 from collections.abc import Sequence
 from functools import cache
@@ -13,13 +12,13 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from screensr.errors import ScreensrError
 from screensr.machine import has_cuda
+from screensr.models.hub import announce_download
 from screensr.models.precision import has_bfloat16
 
 _TOKENS_A_PASS = 384
 _LONGEST = 160
 _PROBE = ("the cat sat on the mat", "the cat ran off", "a dog sat on the mat")
 
-log = logging.getLogger(__name__)
 
 Tokens = tuple[int, ...]
 
@@ -107,7 +106,7 @@ def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
     except Exception as error:  # Those of transformers, the hub and HTTP share no narrower base.
         if Path(name).exists() or name.startswith((".", "/")):
             raise ScreensrError(f"{name}: not a folder with a causal language model") from error
-    log.info(f"Downloading {name} from huggingface.co; this happens once.")
+    announce_download(name)
     try:
         return load(local=False)
     except Exception as error:
