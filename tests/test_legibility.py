@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 import torch
-from helpers import screen
+from helpers import psnr, screen
 from PIL import Image
 from safetensors.torch import load_file, save_file
 
@@ -18,8 +18,12 @@ from screensr.frame import Box, Size
 from screensr.models.alphabet import ALPHABET
 from screensr.models.checkpoint import Description, load_network
 from screensr.models.growth import grow
+from screensr.models.int8 import Int8Exporter
 from screensr.models.weights import WEIGHTS
+from screensr.runtime.changes import in_whole_cells
 from screensr.runtime.doubt import open_doubt
+from screensr.runtime.engine import OnnxEngine
+from screensr.runtime.torch_backend import TorchEngine
 from screensr.text.cer import count_errors
 from screensr.text.ocr import Reading
 from screensr.training.losses.legibility import cer, frozen_reader, read
@@ -65,6 +69,18 @@ def test_a_grown_network_starts_where_the_small_one_was():
     )
     with pytest.raises(ValueError, match="more blocks"):
         grow(large, small)
+
+
+@pytest.mark.parametrize("blocks", [3, 20])
+def test_int8_follows_float_whether_its_sums_are_integers_or_not(blocks):
+    torch.manual_seed(0)
+    network = Description("itsrn", {"channels": 8, "hidden": 8, "blocks": blocks}).build()
+    network.head.mlp[-1].weight.data *= 20
+    tile = in_whole_cells(screen()[1])
+    Int8Exporter(network, torch.tensor(tile).permute(2, 0, 1)[None] / 255).save(3, Path("m.onnx"))
+    exact, rounded = (e.run(tile)[0] for e in (TorchEngine(network, 3), OnnxEngine(Path("m.onnx"))))
+    repeated = tile[..., 0].repeat(3, 0).repeat(3, 1)
+    assert psnr(rounded, exact) > psnr(repeated, exact) + 20
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ set -euo pipefail
 screenshots=${1:?usage: $0 SCREENSHOTS [options of screensr train]}
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-for stage in fast:fast reader:reader best:best reader-upscaled:reader redraw:redraw distil:fast; do
+stages=(fast:fast reader:reader best:best deepen:best reader-upscaled:reader redraw:redraw distil:fast)
+for stage in "${stages[@]}"; do
     run=$root/runs/${stage%:*}
     screensr train "${stage%:*}" --data "$screenshots" -o "$run" "${@:2}"
     for file in "$run"/model*; do

@@ -65,6 +65,15 @@ class Graph:
         total = self.node("Add", *terms)
         return like._replace(name=self.node("QuantizeLinear", total, *quantisation(like)))
 
+    def real(self, value: Value) -> str:
+        """What it stands for, in float32."""
+        levels = self.node("DequantizeLinear", value.name, *quantisation(value))
+        return self.node("Mul", levels, value.profile.view(1, -1, 1, 1))
+
+    def rounded(self, real: str, like: Value) -> Value:
+        scaled = self.node("Mul", real, 1 / like.profile.view(1, -1, 1, 1))
+        return like._replace(name=self.node("QuantizeLinear", scaled, *quantisation(like)))
+
     def model(self, outputs: list[onnx.ValueInfoProto]) -> onnx.ModelProto:
         inputs = [port("small", "height", "width", 3)]
         return helper.make_model(

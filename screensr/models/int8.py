@@ -15,6 +15,8 @@ from screensr.models.quantise import channel_ranges, exact_layer, quantise_layer
 
 _LEVEL = 1 / 255
 _SIGNED_ZERO = 128
+_MOST_INTEGER_SUMS = 16
+"""Rounding adds up along a deeper trunk, whose sums are therefore in float32: a third slower."""
 _PLANES = {"luma": 1, "chroma": 2}
 _CHANGE_STEPS = {"luma": 1.5 * _LEVEL, "chroma": _LEVEL}
 
@@ -28,7 +30,9 @@ def _fitted(graph: Graph, layer: nn.Conv2d, source: Value, seen: Tensor, like: V
     return graph.convolve(layer, integers, source, like)
 
 
-def _signed(activations: Tensor, profile: Tensor) -> Value:
+def _signed(activations: Tensor, profile: Tensor | None) -> Value:
+    if profile is None:
+        return Value("", 1 / 127, _SIGNED_ZERO, channel_ranges(activations))
     step = float((channel_ranges(activations) / profile).quantile(0.9)) / 127
     return Value("", step, _SIGNED_ZERO, profile)
 
@@ -38,7 +42,7 @@ def _rectified(activations: Tensor) -> Value:
 
 
 def _trunk_profile(folded: Trunk, samples: Tensor) -> Tensor:
-    """Tensors that are added must share a profile, so all along the trunk there is one."""
+    """Tensors that are added as integers must share a profile, so all along the trunk there is one."""
     features = folded.start(samples)
     ranges = [channel_ranges(features)]
     for expand, project in folded.blocks:
@@ -49,7 +53,8 @@ def _trunk_profile(folded: Trunk, samples: Tensor) -> Tensor:
 
 def _encode(graph: Graph, folded: Trunk, samples: Tensor) -> tuple[Value, Tensor]:
     """Add the stem and the blocks. Returns their output, and its values for the samples."""
-    profile = _trunk_profile(folded, samples)
+    is_deep = len(folded.blocks) > _MOST_INTEGER_SUMS
+    profile = None if is_deep else _trunk_profile(folded, samples)
     pads = np.array([0, folded.margin, folded.margin, 0] * 2)
     padded = graph.node(
         "Transpose", graph.node("Pad", "small", pads, mode="edge"), perm=[0, 3, 1, 2]
@@ -58,13 +63,18 @@ def _encode(graph: Graph, folded: Trunk, samples: Tensor) -> tuple[Value, Tensor
     trunk = _fitted(
         graph, folded.stem, _PIXELS._replace(name=padded), samples, _signed(seen, profile)
     )
+    total = graph.real(trunk) if is_deep else ""
     for expand, project in folded.blocks:
         inner = expand(seen).relu_()
         hidden = _fitted(graph, expand, trunk, seen, _rectified(inner))
         change = project(inner)
         branch = _fitted(graph, project, hidden, inner, _signed(change, profile))
         seen = seen + change
-        trunk = graph.add(trunk, branch, _signed(seen, profile))
+        if is_deep:
+            total = graph.node("Add", total, graph.real(branch))
+            trunk = graph.rounded(total, _signed(seen, profile))
+        else:
+            trunk = graph.add(trunk, branch, _signed(seen, profile))
     return trunk, seen
 
 
