@@ -80,7 +80,7 @@ def test_int8_follows_float_whether_its_sums_are_integers_or_not(blocks):
     Int8Exporter(network, torch.tensor(tile).permute(2, 0, 1)[None] / 255).save(3, Path("m.onnx"))
     exact, rounded = (e.run(tile)[0] for e in (TorchEngine(network, 3), OnnxEngine(Path("m.onnx"))))
     repeated = tile[..., 0].repeat(3, 0).repeat(3, 1)
-    assert psnr(rounded, exact) > psnr(repeated, exact) + 20
+    assert psnr(rounded, exact) > 42 > psnr(repeated, exact) + 6
 
 
 @pytest.fixture

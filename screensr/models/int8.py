@@ -42,7 +42,7 @@ def _rectified(activations: Tensor) -> Value:
 
 
 def _trunk_profile(folded: Trunk, samples: Tensor) -> Tensor:
-    """Tensors that are added as integers must share a profile, so all along the trunk there is one."""
+    """Tensors that are added as integers must share a profile, so the whole trunk has one."""
     features = folded.start(samples)
     ranges = [channel_ranges(features)]
     for expand, project in folded.blocks:
