@@ -145,5 +145,13 @@ def test_a_cluster_survives_a_dying_worker_and_scores_clips(cli, long, bench):
         command = ["cer", "--annotations", bench / "annotations.json", "--json", "--qp", 22]
         command += ["--model", "lanczos", "--engine", "tesseract"]
         assert cli(*command, "--ray", "local").json == cli(*command).json
+        address = sys.modules["ray"].get_runtime_context().gcs_address
+        stranger = subprocess.run(
+            [sys.executable, "-m", "screensr", "upscale", long[0], "-o", "b.mp4", "--ray", address],
+            env=os.environ | {"RAY_AUTH_TOKEN": "wrong"},
+            capture_output=True,
+            text=True,
+        )
+        assert stranger.stderr.endswith("needs the cluster's ~/.ray/auth_token\n")
     finally:
         sys.modules["ray"].shutdown()

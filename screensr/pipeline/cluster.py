@@ -28,6 +28,10 @@ def _connect(address: str) -> Any:
         try:
             local = {"include_dashboard": False} if address == "local" else {}
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
+        except ray.exceptions.AuthenticationError as error:
+            raise ScreensrError(
+                f"--ray {address}: needs the cluster's ~/.ray/auth_token"
+            ) from error
         except (ConnectionError, ValueError) as error:
             raise ScreensrError(f"--ray {address}: no Ray cluster answers there") from error
         finally:
