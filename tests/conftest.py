@@ -12,7 +12,7 @@ import pytest
 # The networks here are tiny, and threads that spin stall on a busy machine.
 os.environ["OMP_NUM_THREADS"] = "1"
 
-from helpers import ffmpeg
+from helpers import SCREENSR, ffmpeg
 
 from screensr.cli.main import main
 
@@ -62,12 +62,11 @@ def cli(capfd, monkeypatch):
 def bench(tmp_path_factory):
     """Two short rendered clips, their annotations, and the clips at QP 17 and 32 in small/."""
     folder = tmp_path_factory.mktemp("bench")
-    command = [sys.executable, "-m", "screensr"]
     shape = ["--clips", "2", "--frames", "12", "--size", "480x240", "--seed", "3"]
     apps = ["--app", "prose", "--app", "menus", "--app", "spreadsheet"]
-    subprocess.run([*command, "synth", "-o", folder, *shape, *apps], check=True)
+    subprocess.run([*SCREENSR, "synth", "-o", folder, *shape, *apps], check=True)
     qps = ["--qp", "17", "--qp", "32"]
-    subprocess.run([*command, "degrade", folder, "-o", folder / "small", *qps], check=True)
+    subprocess.run([*SCREENSR, "degrade", folder, "-o", folder / "small", *qps], check=True)
     return folder
 
 
@@ -114,7 +113,7 @@ def server():
     processes = []
 
     def start(*arguments):
-        command = [sys.executable, "-m", "screensr", *map(str, arguments), "--no-browser"]
+        command = [*SCREENSR, *map(str, arguments), "--no-browser"]
         processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
         return processes[-1], processes[-1].stdout.readline().strip()
 

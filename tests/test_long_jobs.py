@@ -147,7 +147,7 @@ def test_a_cluster_survives_a_dying_worker_and_scores_clips(cli, long, bench):
         assert cli(*command, "--ray", "local").json == cli(*command).json
         address = sys.modules["ray"].get_runtime_context().gcs_address
         stranger = subprocess.run(
-            [sys.executable, "-m", "screensr", "upscale", long[0], "-o", "b.mp4", "--ray", address],
+            [*SCREENSR, "upscale", long[0], "-o", "b.mp4", "--ray", address],
             env=os.environ | {"RAY_AUTH_TOKEN": "wrong"},
             capture_output=True,
             text=True,
