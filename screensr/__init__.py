@@ -3,20 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from screensr.errors import ScreensrError
+from screensr.core.errors import ScreensrError
 
 if TYPE_CHECKING:
-    from screensr.pipeline.job import upscale_video
-    from screensr.runtime.upscaler import Upscaler
-    from screensr.text.correction.settings import TextCorrection
+    from screensr.correction.settings import TextCorrection
+    from screensr.inference.upscaler import Upscaler
+    from screensr.jobs.job import upscale_video
 
 __all__ = ["ScreensrError", "TextCorrection", "Upscaler", "upscale_video"]
 
 # Imported on first use, so that the command line starts without NumPy, PyAV or ONNX Runtime.
 _HOMES = {
-    "TextCorrection": "screensr.text.correction.settings",
-    "Upscaler": "screensr.runtime.upscaler",
-    "upscale_video": "screensr.pipeline.job",
+    "TextCorrection": "screensr.correction.settings",
+    "Upscaler": "screensr.inference.upscaler",
+    "upscale_video": "screensr.jobs.job",
 }
 
 

@@ -7,9 +7,9 @@ import sys
 import cv2
 import numpy as np
 
-from screensr.data.degradation import Degradation, h265
-from screensr.data.synth.desktop import Desktop
-from screensr.frame import Size
+from screensr.benchmark.degradation import Degradation, h265
+from screensr.core.frame import Size
+from screensr.synth.desktop import Desktop
 from screensr.video.convert import from_rgb, resize
 
 SCREENSR = [sys.executable, "-m", "screensr"]

@@ -10,16 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from screensr import Upscaler
+from screensr.annotations.file import Annotations, save_annotations
+from screensr.benchmark.degradation import degrade_to_files
+from screensr.benchmark.protocols import PROTOCOLS
 from screensr.cli.demo import SAMPLE
-from screensr.data.annotations import Annotations, save_annotations
-from screensr.data.degradation import degrade_to_files
-from screensr.data.protocols import PROTOCOLS
-from screensr.data.synth.clips import render_clip
-from screensr.data.synth.desktop import Desktop
-from screensr.frame import Box
+from screensr.core.frame import Box
+from screensr.synth.clips import render_clip
+from screensr.synth.desktop import Desktop
 from screensr.video.convert import crop, to_rgb
-from screensr.video.footage import Footage
 from screensr.video.images import Screenshot, write_image
+from screensr.video.indexed import IndexedVideo
 
 ROOT = Path(__file__).parents[1]
 ANNOTATIONS = ROOT / "annotations"
@@ -31,10 +31,10 @@ with tempfile.TemporaryDirectory() as folder:
     clip = render_clip(Desktop(DEMO_SEED), truth, DEMO_FRAMES)
     clip.regions = [region for region in clip.regions if region.frame == DEMO_FRAMES - 1]
     save_annotations(SAMPLE / "demo.json", Annotations(version=1, clips=[clip]))
-    with Footage(truth) as footage:
+    with IndexedVideo(truth) as footage:
         degrade_to_files(footage, {SAMPLE / "demo_qp22.mp4": PROTOCOLS["icme-3"].degradation(22)})
 
-    with Footage(SAMPLE / "demo_qp22.mp4") as footage:
+    with IndexedVideo(SAMPLE / "demo_qp22.mp4") as footage:
         small = footage.frame(DEMO_FRAMES - 1)
     halves = [to_rgb(crop(Upscaler(model).push(small), SHOWN)) for model in ("lanczos", "fast")]
     gap = np.full((SHOWN.size.height, 12, 3), 128, np.uint8)

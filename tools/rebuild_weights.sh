@@ -12,6 +12,6 @@ for stage in "${stages[@]}"; do
     run=$root/runs/${stage%:*}
     screensr train "${stage%:*}" --data "$screenshots" -o "$run" "${@:2}"
     for file in "$run"/model*; do
-        cp "$file" "$root/screensr/runtime/weights/${stage#*:}${file##*/model}"
+        cp "$file" "$root/screensr/inference/weights/${stage#*:}${file##*/model}"
     done
 done

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from screensr.choices import LANGUAGE_MODEL, Device, EngineName, ProtocolName
-from screensr.errors import ScreensrError
+from screensr.core.choices import LANGUAGE_MODEL, Device, EngineName, ProtocolName
+from screensr.core.errors import ScreensrError
 
 if TYPE_CHECKING:
-    from screensr.text.correction.settings import TextCorrection
+    from screensr.correction.settings import TextCorrection
 
 ModelOption = Annotated[
     str,
@@ -71,8 +71,8 @@ WordsOption = Annotated[
 def parse_correction(
     wanted: bool, language_model: str | None, words: Path | None, model: str = ""
 ) -> "TextCorrection | None":
-    from screensr.runtime.upscaler import correction_for
-    from screensr.text.correction.settings import TextCorrection, read_words
+    from screensr.correction.settings import TextCorrection, read_words
+    from screensr.inference.upscaler import correction_for
 
     if correction_for(model, wanted):
         return TextCorrection(language_model or LANGUAGE_MODEL, read_words(words) if words else ())

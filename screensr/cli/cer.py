@@ -41,12 +41,12 @@ def cer(
     screensr cer --annotations ann.json ours/ theirs/ --engine tesseract --json
     screensr cer --annotations ann.json --model fast --correct-text
     """
-    from screensr.data.protocols import PROTOCOLS
-    from screensr.evaluation.measure import Settings, measure
-    from screensr.evaluation.results import summarise
-    from screensr.evaluation.study import add_methods, annotated_cases
-    from screensr.pipeline.workers import Workers
-    from screensr.report.tables import cer_table
+    from screensr.benchmark.measure import Settings, measure
+    from screensr.benchmark.protocols import PROTOCOLS
+    from screensr.benchmark.report.tables import cer_table
+    from screensr.benchmark.results import summarise
+    from screensr.benchmark.study import add_methods, annotated_cases
+    from screensr.jobs.workers import Workers
 
     correction = parse_correction(correct_text, language_model, words)
     protocol = PROTOCOLS["icme-3"].with_qps(qps)

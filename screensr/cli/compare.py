@@ -24,8 +24,8 @@ def compare(
     \b
     screensr compare talk.mp4 talk_upscaled.mp4 -o talk.html
     """
-    from screensr.files import check_target
-    from screensr.report.comparison import write_comparison
+    from screensr.core.files import check_target
+    from screensr.web.comparison import write_comparison
 
     check_target(output, overwrite, [first, second])
     write_comparison(first, second, output, frames or (), model)

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from screensr.choices import FormatName
 from screensr.cli.arguments import OverwriteOption, parse_size
 from screensr.cli.console import printable, say
+from screensr.core.choices import FormatName
 
 
 def convert(
@@ -32,11 +32,11 @@ def convert(
     screensr convert Label.txt -o ann.json
     screensr convert ann.json -o for-labelme/ --to labelme
     """
-    from screensr.data.annotations import save_annotations
-    from screensr.data.conversion import export_annotations, import_annotations
-    from screensr.data.formats import FOLDER_WRITERS, spreadsheet
-    from screensr.files import check_target
-    from screensr.frame import Size
+    from screensr.annotations.conversion import export_annotations, import_annotations
+    from screensr.annotations.file import save_annotations
+    from screensr.annotations.formats import FOLDER_WRITERS, spreadsheet
+    from screensr.core.files import check_target
+    from screensr.core.frame import Size
 
     to = to or ("csv" if output.suffix.lower() == ".csv" else "screensr")
     folder = output if to in FOLDER_WRITERS else output.parent

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from screensr.cli.arguments import OverwriteOption, ProtocolOption, QpOption
 from screensr.cli.console import printable, progress_bar
-from screensr.errors import ScreensrError
+from screensr.core.errors import ScreensrError
 
 
 def degrade(
@@ -23,18 +23,18 @@ def degrade(
     screensr degrade truth/ -o small/
     screensr degrade talk.mkv -o small/ --qp 22 --qp 32
     """
-    from screensr.data.degradation import Degradation, degrade_to_files
-    from screensr.data.naming import degraded_name
-    from screensr.data.protocols import PROTOCOLS
-    from screensr.files import check_target, find_media
-    from screensr.video.footage import Footage
+    from screensr.benchmark.degradation import Degradation, degrade_to_files
+    from screensr.benchmark.naming import degraded_name
+    from screensr.benchmark.protocols import PROTOCOLS
+    from screensr.core.files import check_target, find_media
+    from screensr.video.indexed import IndexedVideo
 
     track, files = PROTOCOLS[protocol].with_qps(qps), find_media(sources)
     jobs: dict[Path, dict[Path, Degradation]] = {}
     claimed: set[Path] = set()
     total = 0
     for file in files:
-        with Footage(file) as footage:
+        with IndexedVideo(file) as footage:
             total += len(footage)
         for level in track.levels:
             degradation = track.degradation(level, scale)
@@ -48,7 +48,7 @@ def degrade(
     done = itertools.count(1)
     with progress_bar("Degrading", "fps") as progress:
         for file, targets in jobs.items():
-            with Footage(file) as footage:
+            with IndexedVideo(file) as footage:
                 degrade_to_files(
                     footage, targets, track.spherical, on_frame=lambda: progress(next(done), total)
                 )

@@ -5,7 +5,7 @@ from typer import Option
 
 from screensr.cli.console import printable, progress_bar
 
-SAMPLE = Path(__file__).parents[1] / "data" / "sample"
+SAMPLE = Path(__file__).parent / "sample"
 
 
 def demo(
@@ -16,13 +16,13 @@ def demo(
     \b
     screensr demo
     """
-    from screensr.data.protocols import PROTOCOLS
-    from screensr.evaluation.measure import Settings, measure
-    from screensr.evaluation.results import summarise
-    from screensr.evaluation.study import Output, annotated_cases
-    from screensr.pipeline.job import upscale_video
-    from screensr.pipeline.workers import Workers
-    from screensr.report.comparison import write_comparison
+    from screensr.benchmark.measure import Settings, measure
+    from screensr.benchmark.protocols import PROTOCOLS
+    from screensr.benchmark.results import summarise
+    from screensr.benchmark.study import Output, annotated_cases
+    from screensr.jobs.job import upscale_video
+    from screensr.jobs.workers import Workers
+    from screensr.web.comparison import write_comparison
 
     clip, page = SAMPLE / "demo_qp22.mp4", output / "demo.html"
     [case] = annotated_cases(SAMPLE / "demo.json")

@@ -18,7 +18,7 @@ from screensr.cli.arguments import (
     ReferencesOption,
 )
 from screensr.cli.console import print_json, print_table, progress_bar, say
-from screensr.errors import require_torch
+from screensr.core.errors import require_torch
 
 
 def evaluate(
@@ -56,15 +56,15 @@ def evaluate(
     screensr evaluate --annotations ann.json ours/ --model lanczos --votes votes.csv
     screensr evaluate --reference spheres/ --protocol icip-x4 -o report/
     """
-    from screensr.data.protocols import PROTOCOLS
-    from screensr.evaluation.complete import evaluate_cases
-    from screensr.evaluation.measure import Settings
-    from screensr.evaluation.metrics import FLAT_DEFAULTS, SPHERICAL_DEFAULTS
-    from screensr.evaluation.study import add_methods, find_cases
-    from screensr.files import check_target
-    from screensr.pipeline.workers import Workers
-    from screensr.report.evaluation import FILES, write_report
-    from screensr.report.tables import leaderboard_table
+    from screensr.benchmark.measure import Settings
+    from screensr.benchmark.metrics import FLAT_DEFAULTS, SPHERICAL_DEFAULTS
+    from screensr.benchmark.protocols import PROTOCOLS
+    from screensr.benchmark.report.evaluation import FILES, write_report
+    from screensr.benchmark.report.tables import leaderboard_table
+    from screensr.benchmark.run import evaluate_cases
+    from screensr.benchmark.study import add_methods, find_cases
+    from screensr.core.files import check_target
+    from screensr.jobs.workers import Workers
 
     for name in FILES:
         check_target(output / name, overwrite, [*(votes or []), *filter(None, [annotations])])

@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from screensr.cli.arguments import OverwriteOption
 from screensr.cli.console import printable
-from screensr.errors import ScreensrError, require_torch
+from screensr.core.errors import ScreensrError, require_torch
 
 
 def export(
@@ -25,9 +25,9 @@ def export(
     The input `small` is uint8 (N, H, W, 3): limited-range Y'CbCr 4:4:4, H and W even. The outputs
     are uint8 4:2:0: `luma` (N, 1, sH, sW) and `chroma` (N, 2, sH/2, sW/2).
     """
-    from screensr.files import atomic, check_target
-    from screensr.models.weights import WEIGHTS
-    from screensr.runtime.catalog import SHIPPED, model_file, network_of, onnx_name
+    from screensr.core.files import atomic, check_target
+    from screensr.inference.catalog import SHIPPED, model_file, network_of, onnx_name
+    from screensr.networks.weights import WEIGHTS
 
     model = network_of(model)
     source = model_file(model)

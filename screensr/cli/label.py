@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from screensr.cli.arguments import EngineOption, LanguageOption, NoBrowserOption, PortOption
 from screensr.cli.console import printable, progress_bar, say
-from screensr.errors import ScreensrError
+from screensr.core.errors import ScreensrError
 
 
 def label(
@@ -29,11 +29,11 @@ def label(
     screensr label talk.mp4 demo.mkv --annotations ann.json
     screensr label recordings/ --auto
     """
-    from screensr.labeler.assistant import Assistant
-    from screensr.labeler.clips import Clips
-    from screensr.labeler.labelling import label_automatically, labelling_api
-    from screensr.labeler.server import serve
-    from screensr.labeler.store import Store
+    from screensr.web.assistant import Assistant
+    from screensr.web.clips import Clips
+    from screensr.web.labelling import label_automatically, labelling_api
+    from screensr.web.server import serve
+    from screensr.web.store import Store
 
     store, helper = Store(annotations), Assistant(engine, language)
     clips = Clips(inputs or [], store)

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from screensr.cli.console import MessageHandler, say
-from screensr.errors import ScreensrError
+from screensr.core.errors import ScreensrError
 
 _COMMANDS = (
     "upscale", "compare", "transcribe", "demo", "models",

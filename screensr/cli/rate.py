@@ -38,12 +38,12 @@ def rate(
     """
     import tempfile
 
-    from screensr.data.protocols import PROTOCOLS
-    from screensr.evaluation.alignment import check_alignment
-    from screensr.evaluation.study import add_methods, find_cases
-    from screensr.files import check_target
-    from screensr.labeler.rating import Ballot, Screening, rating_api
-    from screensr.labeler.server import serve
+    from screensr.benchmark.alignment import check_alignment
+    from screensr.benchmark.protocols import PROTOCOLS
+    from screensr.benchmark.study import add_methods, find_cases
+    from screensr.core.files import check_target
+    from screensr.web.rating import Ballot, Screening, rating_api
+    from screensr.web.server import serve
 
     check_target(output, overwrite=True)
     ballot, track = Ballot(output), PROTOCOLS[protocol].with_qps(qps)

@@ -3,10 +3,10 @@ from typing import Annotated
 
 from typer import Option
 
+from screensr.benchmark.challenge import icip_score, icme_score
 from screensr.cli.arguments import JsonOption
 from screensr.cli.console import print_json, print_table
-from screensr.errors import ScreensrError
-from screensr.evaluation.challenge import icip_score, icme_score
+from screensr.core.errors import ScreensrError
 
 
 def score(
@@ -57,10 +57,10 @@ def _number(text: str | None) -> float | None:
 
 
 def _rank(votes: list[Path], results: Path | None, as_json: bool) -> None:
-    from screensr.evaluation.ranking import leaderboard, match_methods
-    from screensr.evaluation.results import read_error_rates
-    from screensr.evaluation.votes import read_votes
-    from screensr.report.tables import leaderboard_table
+    from screensr.benchmark.ranking import leaderboard, match_methods
+    from screensr.benchmark.report.tables import leaderboard_table
+    from screensr.benchmark.results import read_error_rates
+    from screensr.benchmark.votes import read_votes
 
     opinions, rates = read_votes(votes), None
     if results:

@@ -4,10 +4,10 @@ from typing import Annotated, get_args
 
 from typer import Option
 
-from screensr.choices import AppName
 from screensr.cli.arguments import OverwriteOption, parse_size
 from screensr.cli.console import printable, progress_bar
-from screensr.errors import ScreensrError
+from screensr.core.choices import AppName
+from screensr.core.errors import ScreensrError
 
 _SMALLEST_SIDE = 120
 
@@ -32,12 +32,12 @@ def synth(
     screensr synth -o bench/
     screensr synth -o sheets/ --clips 20 --frames 1 --app spreadsheet --installed-fonts
     """
-    from screensr.data.annotations import Annotations, save_annotations
-    from screensr.data.synth.apps import APPS
-    from screensr.data.synth.clips import clip_name, render_clip
-    from screensr.data.synth.desktop import Desktop
-    from screensr.files import check_target
-    from screensr.frame import Size
+    from screensr.annotations.file import Annotations, save_annotations
+    from screensr.core.files import check_target
+    from screensr.core.frame import Size
+    from screensr.synth.apps import APPS
+    from screensr.synth.clips import clip_name, render_clip
+    from screensr.synth.desktop import Desktop
     from screensr.video.limits import check_size
 
     screen = Size(*parse_size(size))

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from screensr.cli.arguments import DeviceOption
 from screensr.cli.console import printable, progress_bar, say
-from screensr.errors import require_torch
+from screensr.core.errors import require_torch
 
 
 def train(
@@ -42,7 +42,7 @@ def train(
     screensr train legible --data my-recordings/ --steps 2000 -o runs/mine
     """
     require_torch()
-    from screensr.runtime.catalog import model_file
+    from screensr.inference.catalog import model_file
     from screensr.training.loop import Progress, Run
     from screensr.training.recipe import load_recipe
 

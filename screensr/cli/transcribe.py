@@ -18,7 +18,7 @@ from screensr.cli.arguments import (
 from screensr.cli.console import print_json, printable, progress_bar, say
 
 if TYPE_CHECKING:
-    from screensr.pipeline.transcript import Passage
+    from screensr.transcript.lines import Passage
 
 
 def transcribe(
@@ -47,12 +47,12 @@ def transcribe(
     screensr transcribe talk.mp4 --frame 60 --json
     screensr transcribe talk.mp4 --correct-text --words names.txt --doubt
     """
-    from screensr.pipeline import transcript
-    from screensr.runtime.catalog import network_of
-    from screensr.runtime.doubt import open_doubt
-    from screensr.runtime.upscaler import Upscaler
-    from screensr.text.readers import open_reader
-    from screensr.text.screen import ScreenReader
+    from screensr.correction.readers import open_reader
+    from screensr.correction.screen import ScreenReader
+    from screensr.inference.catalog import network_of
+    from screensr.inference.doubt import open_doubt
+    from screensr.inference.upscaler import Upscaler
+    from screensr.transcript import lines as transcript
     from screensr.video.limits import check_file
 
     check_file(source)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from screensr.choices import Codec, PipeFormat, Speed
 from screensr.cli import arguments
 from screensr.cli.arguments import (
     CorrectOption,
@@ -20,11 +19,12 @@ from screensr.cli.arguments import (
     WordsOption,
 )
 from screensr.cli.console import printable, progress_bar, say
-from screensr.errors import ScreensrError
+from screensr.core.choices import Codec, PipeFormat, Speed
+from screensr.core.errors import ScreensrError
 
 if TYPE_CHECKING:
-    from screensr.pipeline.options import Options
-    from screensr.pipeline.workers import Workers
+    from screensr.jobs.options import Options
+    from screensr.jobs.workers import Workers
 
 
 def upscale(
@@ -74,9 +74,9 @@ def upscale(
     screensr upscale talk.mp4 --model best --correct-text
     screensr upscale recordings/ -o enlarged/
     """
-    from screensr.frame import Box, Size
-    from screensr.pipeline.options import Options
-    from screensr.pipeline.workers import Workers
+    from screensr.core.frame import Box, Size
+    from screensr.jobs.options import Options
+    from screensr.jobs.workers import Workers
 
     options = Options(
         model,
@@ -120,8 +120,8 @@ def _one(
     resume: bool,
     workers: "Workers",
 ) -> None:
-    from screensr.pipeline.job import upscale_file
-    from screensr.pipeline.targets import name_targets
+    from screensr.jobs.job import upscale_file
+    from screensr.jobs.targets import name_targets
 
     if output and not _is_folder(output):
         target = Path(output)
@@ -143,9 +143,9 @@ def _many(
     resume: bool,
     workers: "Workers",
 ) -> None:
-    from screensr.files import MEDIA_SUFFIXES
-    from screensr.pipeline.batch import upscale_many
-    from screensr.pipeline.targets import name_targets
+    from screensr.core.files import MEDIA_SUFFIXES
+    from screensr.jobs.batch import upscale_many
+    from screensr.jobs.targets import name_targets
 
     if output and not os.path.isdir(output) and Path(output).suffix.lower() in MEDIA_SUFFIXES:
         raise ScreensrError(f"{output}: with several inputs, the output must be a folder")
@@ -171,9 +171,9 @@ def _stream(
     realtime: bool,
     pipe_format: PipeFormat,
 ) -> None:
-    from screensr.files import check_target
-    from screensr.pipeline.live import upscale_stream
-    from screensr.pipeline.targets import default_target
+    from screensr.core.files import check_target
+    from screensr.jobs.live import upscale_stream
+    from screensr.jobs.targets import default_target
 
     source = name if _is_stream(name) else Path(name)
     if output == "-" or (output is None and name == "-"):

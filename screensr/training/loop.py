@@ -13,19 +13,19 @@ import torch
 from accelerate import Accelerator
 from torch import nn
 
-from screensr.errors import ScreensrError, blame
-from screensr.files import atomic, check_folder, write_text
-from screensr.models.checkpoint import Description, load_checkpoint, save_checkpoint
-from screensr.models.growth import grow
-from screensr.models.network import Network
-from screensr.runtime.catalog import model_file
-from screensr.training.augment import augment
-from screensr.training.pool import Batch, Pool
+from screensr.core.errors import ScreensrError, as_user_error
+from screensr.core.files import atomic, check_folder, write_text
+from screensr.inference.catalog import model_file
+from screensr.networks.checkpoint import Description, load_checkpoint, save_checkpoint
+from screensr.networks.growth import grow
+from screensr.networks.network import Network
+from screensr.training.data.augment import augment
+from screensr.training.data.pool import Batch, Pool
+from screensr.training.data.sources import split_originals
+from screensr.training.data.validation import validation_batches
 from screensr.training.recipe import Recipe
 from screensr.training.soap import Soap
-from screensr.training.sources import split_originals
 from screensr.training.tasks import task_for
-from screensr.training.validation import validation_batches
 
 CHECKPOINT = "model.safetensors"
 _STATE = "state.pt"
@@ -67,7 +67,7 @@ class Run:
         self.accelerator = Accelerator(cpu=device == "cpu" or not torch.cuda.is_available())
         self.originals, self.held_out = split_originals(data, validation)
         torch.manual_seed(recipe.seed)
-        with blame("the recipe", ValueError, TypeError, RuntimeError):
+        with as_user_error("the recipe", ValueError, TypeError, RuntimeError):
             self.network, self.description = _starting_point(recipe, initial)
             if isinstance(self.network, Network) and (initial or recipe.init):
                 self.recipe = recipe.at_scales(self.network.scales)
@@ -91,7 +91,7 @@ class Run:
         return {**self.task.stateful(), "optimiser": self.optimiser}
 
     def _restore(self, path: Path) -> None:
-        with blame(path, RuntimeError, KeyError, ValueError, EOFError, UnpicklingError):
+        with as_user_error(path, RuntimeError, KeyError, ValueError, EOFError, UnpicklingError):
             state = torch.load(path, self.accelerator.device, weights_only=True)
             if state["identity"] != self._identity():
                 raise ScreensrError(

@@ -14,10 +14,10 @@ from pydantic import (
     ValidationError,
 )
 
-from screensr.choices import EngineName
-from screensr.errors import ScreensrError, blame
-from screensr.files import read_text
-from screensr.validation import first_problem
+from screensr.core.choices import EngineName
+from screensr.core.errors import ScreensrError, as_user_error
+from screensr.core.files import read_text
+from screensr.core.validation import first_problem
 from screensr.video.convert import Kernel
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -103,7 +103,7 @@ def load_recipe(name: str) -> Recipe:
     path = _shipped().get(name, Path(name))
     if not path.is_file():
         raise ScreensrError(f"{name}: not a file, nor one of the recipes {', '.join(_shipped())}")
-    with blame(path, ValueError, TypeError):
+    with as_user_error(path, ValueError, TypeError):
         try:
             return Recipe.model_validate(_read(path))
         except ValidationError as error:

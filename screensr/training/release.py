@@ -5,16 +5,16 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from screensr.errors import ScreensrError
-from screensr.models.checkpoint import load_network
-from screensr.models.export import export_float
-from screensr.models.folded import Folded
-from screensr.models.int8 import Int8Exporter
-from screensr.models.network import Network
-from screensr.runtime.catalog import doubt_name, onnx_name
-from screensr.training.pool import Pool
+from screensr.core.errors import ScreensrError
+from screensr.inference.catalog import doubt_name, onnx_name
+from screensr.networks.checkpoint import load_network
+from screensr.networks.export.float32 import export_float
+from screensr.networks.export.folded import Folded
+from screensr.networks.export.int8 import Int8Exporter
+from screensr.networks.network import Network
+from screensr.training.data.pool import Pool
+from screensr.training.data.sources import Original
 from screensr.training.recipe import Data, Recipe, load_recipe
-from screensr.training.sources import Original
 
 _PATCHES = 128
 _CHOSEN_FROM = 8000

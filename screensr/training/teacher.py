@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import torch
 
-from screensr.machine import cores
-from screensr.runtime.catalog import Model
+from screensr.core.machine import cores
+from screensr.inference.catalog import Model
+from screensr.training.data.pool import Batch
 from screensr.training.losses.pair import Picture
-from screensr.training.pool import Batch
 
 
 class Teacher:

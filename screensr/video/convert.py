@@ -11,8 +11,8 @@ import numpy as np
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
-from screensr.color import BT709, Color
-from screensr.frame import Box, Frame, Pixels, Size
+from screensr.core.color import BT709, Color
+from screensr.core.frame import Box, Frame, Pixels, Size
 
 Kernel = Literal["lanczos", "bicubic", "bilinear", "area", "spline", "gauss", "point"]
 

@@ -9,9 +9,9 @@ import av
 from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import ColorRange
 
-from screensr.choices import Codec, Speed
-from screensr.errors import ScreensrError
-from screensr.frame import Frame
+from screensr.core.choices import Codec, Speed
+from screensr.core.errors import ScreensrError
+from screensr.core.frame import Frame
 from screensr.video.convert import from_av, to_av
 
 MAX_CRF = 51
@@ -34,7 +34,7 @@ class Encoding:
         context.options = dict(self.options)
 
 
-def delivery(
+def output_encoding(
     codec: Codec = "h264",
     crf: int | None = None,
     speed: Speed = "fast",

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from screensr.errors import ScreensrError, blame
-from screensr.files import atomic
-from screensr.frame import Pixels, Size
+from screensr.core.errors import ScreensrError, as_user_error
+from screensr.core.files import atomic
+from screensr.core.frame import Pixels, Size
 from screensr.video.limits import LIMIT, check_file, check_size
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP")
@@ -35,7 +35,7 @@ def read_image(path: Path) -> Screenshot:
     """Upright and in 8 bits."""
     check_file(path)
     with (
-        blame(path, ValueError, SyntaxError),
+        as_user_error(path, ValueError, SyntaxError),
         warnings.catch_warnings(action="ignore"),
     ):
         try:
@@ -64,7 +64,7 @@ def write_image(path: Path, screenshot: Screenshot, lossless: bool = False) -> N
     image = Image.fromarray(screenshot.on_white() if is_jpeg else screenshot.rgb)
     if screenshot.alpha is not None and not is_jpeg:
         image.putalpha(Image.fromarray(screenshot.alpha))
-    with atomic(path) as draft, blame(path, ValueError):
+    with atomic(path) as draft, as_user_error(path, ValueError):
         image.save(
             draft,
             quality=95,

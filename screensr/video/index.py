@@ -11,7 +11,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from screensr.frame import Frame
+from screensr.core.frame import Frame
 from screensr.video.clock import TICK
 from screensr.video.reader import VideoReader
 

@@ -11,9 +11,9 @@ from typing import Any
 import av
 from av.video.stream import VideoStream
 
-from screensr.errors import ScreensrError, blame
-from screensr.files import atomic
-from screensr.video.companions import Companions, Span
+from screensr.core.errors import ScreensrError, as_user_error
+from screensr.core.files import atomic
+from screensr.video.passthrough import PassthroughStreams, Span
 from screensr.video.reader import VideoReader
 from screensr.video.writer import container_for, open_output, tag_for_apple
 
@@ -27,14 +27,14 @@ def check_joinable(source: Path, target: Path, encoder: str) -> None:
     """Find out before the work, not after it, whether the container takes every stream."""
     with (
         VideoReader(source) as reader,
-        blame(target, ValueError, av.FFmpegError),
+        as_user_error(target, ValueError, av.FFmpegError),
         av.open(io.BytesIO(), "w", container_for(target)) as output,
     ):
         codec = av.Codec(encoder, "w").canonical_name
         takes = {"webm": ("vp9", "av1"), "mov": ("h264", "hevc")}.get(output.format.name, (codec,))
         if codec not in takes:
             raise ScreensrError(f"{target}: cannot hold {codec}; change --codec or the suffix")
-        Companions(reader.container, output, Span())
+        PassthroughStreams(reader.container, output, Span())
 
 
 def join(
@@ -51,7 +51,7 @@ def join(
     options = {"movflags": "+faststart", "movie_timescale": "90000", "strict": "unofficial"}
     with (
         atomic(target, scratch) as draft,
-        blame(target, av.FFmpegError, ValueError),
+        as_user_error(target, av.FFmpegError, ValueError),
         VideoReader(source) as original,
         open_output(draft, container, options if container in ("mp4", "mov") else {}) as output,
     ):
@@ -59,7 +59,7 @@ def join(
             stream = output.add_stream_from_template(first.stream, opaque=True)
         tag_for_apple(stream)
         stream.metadata[_SIGNATURE_TAG] = signature
-        companions = Companions(original.container, output, span)
+        companions = PassthroughStreams(original.container, output, span)
         others = _other_packets(original, span) if companions else ()
         merged = heapq.merge(_video_packets(segments, stream), others, key=lambda timed: timed[0])
         for _, is_video, packet in merged:

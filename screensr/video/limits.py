@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from screensr.errors import ScreensrError, blame
-from screensr.frame import Size
+from screensr.core.errors import ScreensrError, as_user_error
+from screensr.core.frame import Size
 
 MAX_SIDE = 16_000
 MAX_PIXELS = 8192 * 4352
@@ -12,7 +12,7 @@ LIMIT = f"the limit is {MAX_PIXELS / 1e6:.1f} megapixels (8K) and {MAX_SIDE} pix
 
 
 def check_file(path: Path) -> None:
-    with blame(path):
+    with as_user_error(path):
         if path.is_dir():
             raise ScreensrError(f"{path}: is a folder, not a file")
         if path.stat().st_size == 0:

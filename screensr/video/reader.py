@@ -13,8 +13,8 @@ from av.sidedata.sidedata import Type
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from screensr.errors import ScreensrError, blame
-from screensr.frame import Frame, Size
+from screensr.core.errors import ScreensrError, as_user_error
+from screensr.core.frame import Frame, Size
 from screensr.video.clock import Clock
 from screensr.video.convert import from_av
 from screensr.video.limits import MAX_PIXELS, check_size
@@ -178,7 +178,7 @@ class VideoReader:
 
     def _upright(self, picture: av.VideoFrame) -> Frame:
         check_size(self.source, Size(picture.width, picture.height))
-        with blame(self.source, av.FFmpegError):
+        with as_user_error(self.source, av.FFmpegError):
             frame = from_av(picture)
         if self._turn is None:
             self._turn, self.sphere = _display_turn(picture), read_sphere(picture)

@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from screensr.errors import ScreensrError
+from screensr.core.errors import ScreensrError
 from screensr.video.limits import MAX_PIXELS, MAX_STREAMS, check_file
 
 # FFmpeg also "plays" text files, and playlists that name other files or hosts.

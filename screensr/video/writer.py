@@ -10,9 +10,9 @@ import av
 from av.container import OutputContainer
 from av.video.stream import VideoStream
 
-from screensr.errors import ScreensrError, blame
-from screensr.files import atomic
-from screensr.frame import Frame
+from screensr.core.errors import ScreensrError, as_user_error
+from screensr.core.files import atomic
+from screensr.core.frame import Frame
 from screensr.video.convert import to_av
 from screensr.video.encoding import Encoding
 from screensr.video.spherical import Sphere, tag_mp4
@@ -126,13 +126,13 @@ def video_file(
 
     def write(frame: Frame) -> None:
         nonlocal encoder
-        with blame(path, av.FFmpegError, ValueError):
+        with as_user_error(path, av.FFmpegError, ValueError):
             encoder = encoder or VideoEncoder(output, frame, encoding, track, threads)
             encoder.write(frame)
 
     with (
         atomic(path) as draft,
-        blame(path, av.FFmpegError),
+        as_user_error(path, av.FFmpegError),
         open_output(draft, container, sphere=track.sphere) as output,
     ):
         yield write

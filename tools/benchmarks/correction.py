@@ -12,17 +12,17 @@ from statistics import fmean
 from rapidfuzz.distance import Levenshtein
 
 from screensr import TextCorrection, Upscaler
-from screensr.choices import LANGUAGE_MODEL
-from screensr.data.protocols import PROTOCOLS
-from screensr.evaluation.metrics.psnr import psnr
-from screensr.evaluation.renditions import open_renditions
-from screensr.evaluation.study import add_methods, annotated_cases
-from screensr.machine import cores
-from screensr.text.cer import count_errors
-from screensr.text.engines import open_engine
-from screensr.text.screen import read_boxes
+from screensr.benchmark.metrics.psnr import psnr
+from screensr.benchmark.outputs import open_renditions
+from screensr.benchmark.protocols import PROTOCOLS
+from screensr.benchmark.study import add_methods, annotated_cases
+from screensr.core.choices import LANGUAGE_MODEL
+from screensr.core.machine import cores
+from screensr.correction.screen import read_boxes
+from screensr.ocr.cer import count_errors
+from screensr.ocr.engines import open_engine
 from screensr.video.convert import crop
-from screensr.video.footage import Footage
+from screensr.video.indexed import IndexedVideo
 
 
 def kind_of(text: str) -> str:
@@ -65,7 +65,7 @@ for case in cases:
     numbers = sorted({region.frame for region in case.regions})
     with (
         open_renditions(case, protocol, "auto", cores(), False) as made,
-        Footage(case.source) as sharp,
+        IndexedVideo(case.source) as sharp,
     ):
         for output in case.outputs:
             seen += 1  # So that each QP redraws other frames.
@@ -81,7 +81,7 @@ for case in cases:
                     for name in names:
                         tally(f"Transcript, {name}", region.text, *(line.text for line in pair))
                 if arguments.redraw and (place + seen) % arguments.redraw == 0:
-                    with Footage(made.stream(output)) as small:
+                    with IndexedVideo(made.stream(output)) as small:
                         upscaler = Upscaler(arguments.model, correct_text=settings)
                         redrawn = crop(upscaler.push(small.frame(numbers[place])), plain.box)
                     truth = sharp.frame(numbers[place])

@@ -10,10 +10,10 @@ import torch
 from timing import seconds
 
 from screensr import Upscaler
-from screensr.models.checkpoint import load_network
-from screensr.models.export import OnPixels
-from screensr.models.network import AtScale
-from screensr.runtime.catalog import model_file
+from screensr.inference.catalog import model_file
+from screensr.networks.checkpoint import load_network
+from screensr.networks.export.float32 import OnPixels
+from screensr.networks.network import AtScale
 from screensr.video.convert import from_rgb
 
 device = (sys.argv[1:] or ["cuda"])[0]

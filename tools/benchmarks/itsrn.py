@@ -6,8 +6,8 @@ python tools/benchmarks/itsrn.py
 import torch
 from timing import seconds
 
-from screensr.models.checkpoint import Description
-from screensr.models.network import split_planes
+from screensr.networks.checkpoint import Description
+from screensr.networks.network import split_planes
 from screensr.training.recipe import load_recipe
 
 network = Description("itsrn", load_recipe("itsrn").options).build().requires_grad_(False)

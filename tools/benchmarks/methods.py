@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from screensr.data.degradation import Degradation, h265
-from screensr.data.synth.desktop import Desktop
-from screensr.evaluation.cost import model_cost
-from screensr.models.export import export_float
+from screensr.benchmark.cost import model_cost
+from screensr.benchmark.degradation import Degradation, h265
+from screensr.networks.export.float32 import export_float
+from screensr.synth.desktop import Desktop
 from screensr.training.loop import Run
 from screensr.training.recipe import Data, Recipe
 from screensr.video.convert import from_rgb

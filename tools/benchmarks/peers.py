@@ -43,7 +43,7 @@ def tesseract(annotations: str) -> float:
     import pytesseract
     from PIL import Image
 
-    from screensr.data.annotations import load_annotations
+    from screensr.annotations.file import load_annotations
 
     clip = load_annotations(Path(annotations)).clips[0]
     picture = Image.open(clip.path(Path(annotations).parent))

@@ -6,12 +6,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from screensr.models.alphabet import DIGITS
-from screensr.models.archs.reader import STRIDE, Reader
-from screensr.models.checkpoint import load_helper
-from screensr.models.precision import mixed_precision
+from screensr.networks.alphabet import DIGITS
+from screensr.networks.checkpoint import load_helper
+from screensr.networks.precision import mixed_precision
+from screensr.networks.reader import STRIDE, Reader
+from screensr.training.data.strips import Strips
 from screensr.training.losses.pair import Pair
-from screensr.training.strips import Strips
 
 CHARACTERS_A_PATCH = 40
 _DIGIT_WEIGHT = 3
@@ -30,8 +30,8 @@ def read(reader: Reader, strips: Tensor) -> Tensor:
     """In batches of few distinct sizes, since convolutions are planned anew for each."""
     padded = functional.pad(strips, (0, 0, 0, 0, 0, 0, 0, -len(strips) % _BUCKET))
     with mixed_precision(strips.device):
-        log_chances: Tensor = reader(padded)
-    return log_chances[: len(strips)]
+        log_probs: Tensor = reader(padded)
+    return log_probs[: len(strips)]
 
 
 def misreading(lines: Strips, read_out: Tensor, true: Tensor, digit_weight: float = 1) -> Tensor:

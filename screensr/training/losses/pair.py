@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from screensr.models.network import split_planes
-from screensr.models.rgb import to_rgb
-from screensr.training.patches import BORDER
-from screensr.training.pool import Batch
+from screensr.networks.network import split_planes
+from screensr.networks.rgb import to_rgb
+from screensr.training.data.patches import BORDER
+from screensr.training.data.pool import Batch
 
 
 def inside(planes: Tensor, margin: int) -> Tensor:

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from screensr.models.perceptual import load_lpips
-from screensr.models.precision import mixed_precision
+from screensr.networks.perceptual import load_lpips
+from screensr.networks.precision import mixed_precision
 from screensr.training.losses.pair import Pair, Picture
 
 

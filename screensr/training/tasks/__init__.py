@@ -3,9 +3,9 @@
 import torch
 from torch import nn
 
-from screensr.models.archs.reader import Reader
-from screensr.models.archs.redraw import Redraw
-from screensr.models.network import Network
+from screensr.networks.network import Network
+from screensr.networks.reader import Reader
+from screensr.networks.redraw import Redraw
 from screensr.training.recipe import Recipe
 from screensr.training.tasks.reading import Reading
 from screensr.training.tasks.redrawing import Redrawing

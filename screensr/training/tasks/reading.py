@@ -4,13 +4,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from screensr.models.archs.reader import Reader
+from screensr.networks.reader import Reader
+from screensr.training.data.patches import BORDER
+from screensr.training.data.pool import Batch
+from screensr.training.data.strips import Strips
 from screensr.training.losses.legibility import CHARACTERS_A_PATCH, misreading, read
 from screensr.training.losses.pair import inside
-from screensr.training.patches import BORDER
-from screensr.training.pool import Batch
 from screensr.training.recipe import Recipe
-from screensr.training.strips import Strips
 from screensr.training.tasks.task import Task
 from screensr.training.teacher import Teacher
 

@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor
 
-from screensr.models.archs.redraw import Redraw
-from screensr.models.precision import mixed_precision
+from screensr.networks.precision import mixed_precision
+from screensr.networks.redraw import Redraw
+from screensr.training.data.patches import BORDER
+from screensr.training.data.pool import Batch
+from screensr.training.data.strips import Strips
 from screensr.training.losses.legibility import frozen_reader, read
 from screensr.training.losses.pair import inside
-from screensr.training.patches import BORDER
-from screensr.training.pool import Batch
 from screensr.training.recipe import Recipe
-from screensr.training.strips import Strips
 from screensr.training.tasks.task import Task
 from screensr.training.teacher import Teacher
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from screensr.training.pool import Batch
-from screensr.training.sources import Original
+from screensr.training.data.pool import Batch
+from screensr.training.data.sources import Original
 
 
 class Task(nn.Module):

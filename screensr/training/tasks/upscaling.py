@@ -7,17 +7,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from screensr.models.checkpoint import load_checkpoint
-from screensr.models.network import Network
-from screensr.models.precision import mixed_precision
+from screensr.networks.checkpoint import load_checkpoint
+from screensr.networks.network import Network
+from screensr.networks.precision import mixed_precision
+from screensr.training.data.pool import Batch
+from screensr.training.data.sources import Original
 from screensr.training.losses import Objective
 from screensr.training.losses.doubt import doubt
 from screensr.training.losses.pair import Pair
 from screensr.training.losses.pixel import patch_rms
-from screensr.training.pool import Batch
 from screensr.training.recipe import Recipe
 from screensr.training.release import export_all
-from screensr.training.sources import Original
 from screensr.training.tasks.task import Task
 from screensr.training.teacher import Teacher
 

@@ -1,0 +1,43 @@
+"""ICDAR: one gt_NAME.txt a picture, with a line of coordinates and text for each region."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from screensr.annotations.formats.picture import Picture, corners
+from screensr.core.files import IMAGE_SUFFIXES, read_text
+
+_NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
+_QUADRILATERAL = re.compile(f"{_NUMBER}," * 8 + "(.*)")
+_RECTANGLE = re.compile(f"{_NUMBER}[, ]" * 4 + r'\s*"(.*)"\s*')  # The 2013 competition's.
+
+
+def recognises(line: str) -> bool:
+    return bool(_QUADRILATERAL.fullmatch(line) or _RECTANGLE.fullmatch(line))
+
+
+def read(path: Path) -> Iterator[Picture]:
+    stem = path.stem.removeprefix("gt_")
+    beside = (stem + suffix for suffix in sorted(IMAGE_SUFFIXES))
+    picture = Picture(
+        next((name for name in beside if (path.parent / name).exists()), f"{stem}.jpg")
+    )
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if found := _QUADRILATERAL.fullmatch(line) or _RECTANGLE.fullmatch(line):
+            *values, text = found.groups()
+            points = zip(map(float, values[::2]), map(float, values[1::2]), strict=True)
+            picture.add(points, text.strip())
+        elif line.strip(", \t"):
+            raise ValueError(f"line {number}: should be eight coordinates and the text")
+    yield picture
+
+
+def write(pictures: list[Picture]) -> dict[str, str]:
+    """The format has no line breaks, so they become spaces."""
+    return {
+        f"gt_{Path(picture.name).stem}.txt": "".join(
+            "".join(f"{x},{y}," for x, y in corners(box)) + " ".join(text.splitlines()) + "\n"
+            for box, text, _ in picture.marks
+        )
+        for picture in pictures
+    }

@@ -1,0 +1,72 @@
+"""Label Studio's JSON export, for its OCR template. Positions are percentages."""
+
+import cmath
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from screensr.annotations.formats.picture import Picture
+from screensr.core.files import read_json
+from screensr.core.frame import Size
+
+
+def read(path: Path) -> Iterator[Picture]:
+    for task in read_json(path):
+        address = task["data"].get("ocr") or task["data"]["image"]
+        is_served = address.startswith("/data/") or "://" in address
+        picture = Picture(unquote(address).rpartition("/")[2] if is_served else address)
+        checked = [entry for entry in task.get("annotations", []) if not entry.get("was_cancelled")]
+        entries = checked or task.get("predictions", [])
+        for result in entries[-1]["result"] if entries else []:
+            if "original_width" in result:
+                picture.size = Size(result["original_width"], result["original_height"])
+                if text := result["value"].get("text"):
+                    lines = text if isinstance(text, str) else "\n".join(text)
+                    origin = result.get("meta", {}).get("origin") if checked else "ocr"
+                    picture.add(_outline(result["value"], picture.size), lines, origin)
+        yield picture
+
+
+def _outline(value: dict[str, Any], size: Size) -> list[tuple[float, float]]:
+    across, down = size.width / 100, size.height / 100
+    if "points" in value:
+        return [(x * across, y * down) for x, y in value["points"]]
+    corner = complex(value["x"] * across, value["y"] * down)
+    width, height = value["width"] * across, 1j * value["height"] * down
+    turn = cmath.rect(1, math.radians(value.get("rotation") or 0))
+    points = [corner + offset * turn for offset in (0, width, height, width + height)]
+    return [(point.real, point.imag) for point in points]
+
+
+def write(pictures: list[Picture]) -> dict[str, str]:
+    tasks = []
+    for picture in pictures:
+        assert picture.size
+        width, height = picture.size
+        results = []
+        for number, (box, text, origin) in enumerate(picture.marks):
+            place = {
+                "x": 100 * box.left / width,
+                "y": 100 * box.top / height,
+                "width": 100 * box.size.width / width,
+                "height": 100 * box.size.height / height,
+                "rotation": 0,
+            }
+            shared = {
+                "id": f"r{number}",
+                "to_name": "image",
+                "original_width": width,
+                "original_height": height,
+                "meta": {"origin": origin},
+            }
+            results += [
+                shared | {"from_name": "bbox", "type": "rectangle", "value": place},
+                shared
+                | {"from_name": "transcription", "type": "textarea"}
+                | {"value": place | {"text": [text]}},
+            ]
+        tasks.append({"data": {"ocr": picture.name}, "annotations": [{"result": results}]})
+    return {"tasks.json": json.dumps(tasks, ensure_ascii=False)}

@@ -1,0 +1,60 @@
+"""SSIM of luma (Wang et al., 2004: an 11×11 Gaussian window), plain and weighted for the sphere."""
+
+import cv2
+import numpy as np
+
+from screensr.core.errors import ScreensrError
+from screensr.core.frame import Box, Frame, Size
+from screensr.core.sphere import sphere_weights
+
+_RADIUS = 5
+_C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
+_BAND = 96
+"""Rows worked on at a time, so that the intermediate planes stay in the cache."""
+
+
+def _blur(plane: np.ndarray) -> np.ndarray:
+    return np.asarray(cv2.GaussianBlur(plane, (2 * _RADIUS + 1,) * 2, 1.5))[
+        _RADIUS:-_RADIUS, _RADIUS:-_RADIUS
+    ]
+
+
+def _similarity(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For the pixels on which the whole window fits."""
+    # Centred on zero, so that single precision is enough for the variances.
+    a, b = first - np.float32(128), second - np.float32(128)
+    mean_a, mean_b = _blur(a), _blur(b)
+    covariance = _blur(a * b) - mean_a * mean_b
+    variances = _blur(a * a + b * b) - mean_a * mean_a - mean_b * mean_b
+    mean_a, mean_b = mean_a + 128, mean_b + 128
+    light = (2 * mean_a * mean_b + _C1) / (mean_a * mean_a + mean_b * mean_b + _C1)
+    return np.asarray(light * (2 * covariance + _C2) / (variances + _C2))
+
+
+class Ssim:
+    """For the frames of one clip. Most of a screen stays the same, and is not computed again."""
+
+    def __init__(self, spherical: bool = False) -> None:
+        self._spherical = spherical
+        self._last: tuple[np.ndarray, ...] = ()
+        self._map = np.zeros((0, 0), np.float32)
+
+    def __call__(self, reference: Frame, distorted: Frame) -> float:
+        if min(reference.size) <= 2 * _RADIUS:
+            raise ScreensrError(f"a picture of {reference.size} is too small for SSIM")
+        planes, whole = (reference.y, distorted.y), reference.box
+        if self._last and self._last[0].shape == reference.y.shape:
+            changed = np.bitwise_or(*map(cv2.absdiff, planes, self._last))
+        else:
+            changed = np.ones_like(reference.y)
+            self._map = np.zeros(whole.grown(-_RADIUS).size[::-1], np.float32)
+        self._last = planes
+        for top in range(0, len(self._map), _BAND):
+            band = whole._replace(top=top, bottom=top + _BAND + 2 * _RADIUS) & whole
+            left, down, width, height = cv2.boundingRect(changed[band.slices])
+            if width:
+                seen = Box.at(left, top + down, Size(width, height)).grown(2 * _RADIUS) & band
+                place = seen.grown(-_RADIUS).moved(-_RADIUS, -_RADIUS)
+                self._map[place.slices] = _similarity(*(plane[seen.slices] for plane in planes))
+        weights = sphere_weights(whole.bottom)[_RADIUS:-_RADIUS] if self._spherical else None
+        return float(np.average(self._map.mean(1).astype(float), weights=weights))

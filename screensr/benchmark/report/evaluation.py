@@ -1,0 +1,91 @@
+"""The files that `screensr evaluate` writes."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from screensr.benchmark.measure import Measurements
+from screensr.benchmark.report import plots, tables
+from screensr.benchmark.report.pages import write_page
+from screensr.benchmark.results import Results, readings_of
+from screensr.benchmark.study import Case
+from screensr.core.files import write_text
+from screensr.core.tables import write_table
+from screensr.ocr.cer import confusions, count_errors, differences
+from screensr.ocr.engine import cut_out
+from screensr.video.images import picture_url
+from screensr.video.indexed import IndexedVideo
+
+FILES = ("results.json", "results.csv", "report.html")
+_CONFUSIONS = 10
+_WORST = 5
+
+
+def write_report(
+    folder: Path, results: Results, cases: Sequence[Case], measured: Sequence[Measurements]
+) -> None:
+    as_json, as_csv, page = (folder / name for name in FILES)
+    write_text(as_json, json.dumps(results, indent=1, allow_nan=False) + "\n")
+    write_table(as_csv, tables.flat_rows(results))
+    truths = [region.text for case in cases for region in case.regions]
+    read = results["methods"] if truths else ()
+    write_page(
+        page,
+        "report.html",
+        results=results,
+        tables=tables,
+        plots=plots,
+        confusions={name: _commonest(name, truths, measured) for name in read},
+        worst={name: _worst(name, cases, measured) for name in read},
+    )
+
+
+def _commonest(
+    method: str, truths: Sequence[str], measured: Sequence[Measurements]
+) -> list[tuple[tuple[str, str], int]]:
+    """Substitutions only: a line that is lost altogether would drown them in deletions."""
+    counts = Counter(
+        pair
+        for readings in readings_of(method, measured).values()
+        for truth, reading in zip(truths, readings, strict=True)
+        for pair in confusions(truth, reading.text)
+        if all(pair)
+    )
+    return counts.most_common(_CONFUSIONS)
+
+
+def _worst(
+    method: str, cases: Sequence[Case], measured: Sequence[Measurements]
+) -> list[dict[str, Any]]:
+    candidates = [
+        (
+            count_errors(case.regions[n].text, text.readings[n].text).edits,
+            position,
+            n,
+            output,
+            pixels,
+        )
+        for position, (case, measurements) in enumerate(zip(cases, measured, strict=True))
+        for output, text in measurements.text.items()
+        if output.method == method
+        for n, pixels in text.worst.items()
+    ]
+    rows: dict[tuple[int, int], dict[str, Any]] = {}
+    for edits, position, number, output, pixels in sorted(candidates, key=lambda c: -c[0]):
+        if len(rows) < _WORST and (position, number) not in rows:
+            case, region = cases[position], cases[position].regions[number]
+            with IndexedVideo(case.source) as source:
+                original = cut_out(source.frame(region.frame).y, region.rectangle)
+            reading = measured[position].text[output].readings[number]
+            rows[position, number] = {
+                "clip": case.source.name,
+                "frame": region.frame,
+                "level": output.level,
+                "edits": edits,
+                "original": picture_url(original),
+                "picture": picture_url(pixels),
+                "differences": differences(region.text, reading.text),
+            }
+    return list(rows.values())

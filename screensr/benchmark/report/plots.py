@@ -1,0 +1,59 @@
+"""The report's figures, as SVG."""
+
+import io
+import warnings
+
+import cv2
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from screensr.benchmark.report.tables import label
+from screensr.benchmark.results import Results, measures_of
+from screensr.benchmark.study import FULL_SIZE
+from screensr.video.images import data_url
+
+_MARKERS = "osD^v<>Pp"
+
+
+def _axes(across: str, up: str) -> tuple[Figure, Axes]:
+    figure = Figure((4.4, 3.4), layout="constrained")
+    axes = figure.add_subplot(xlabel=across, ylabel=up)
+    axes.grid(alpha=0.3)
+    return figure, axes
+
+
+def _url(figure: Figure) -> str:
+    file = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # About characters that its font lacks.
+        figure.savefig(file, format="svg", metadata={"Date": None})
+    return data_url("image/svg+xml", file.getvalue())
+
+
+def rate_distortion_plots(results: Results) -> dict[str, str]:
+    """Without H.265 at full size, which would squeeze the methods into a corner."""
+    methods = {name: f for name, f in results["methods"].items() if f["kbps"] and name != FULL_SIZE}
+    plots = {}
+    for key in dict.fromkeys(key for figures in methods.values() for key in measures_of(figures)):
+        figure, axes = _axes("Bit rate (kbit/s)", label(key))
+        for number, figures in enumerate(methods.values()):
+            values = measures_of(figures)[key]["per_qp"]
+            rates = [figures["kbps"][level] for level in values]
+            axes.plot(rates, list(values.values()), marker=_MARKERS[number % len(_MARKERS)])
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(6))
+        for text in axes.legend(axes.lines, list(methods), fontsize="small").get_texts():
+            text.set_parse_math(False)
+        plots[f"{label(key)} against bit rate"] = _url(figure)
+    return plots
+
+
+def content_plots(results: Results) -> dict[str, str]:
+    plots = {}
+    for across, up in (("SI", "TI"), ("BR", "CF"), ("E", "h")):
+        figure, axes = _axes(across, up)
+        points = np.array([(clip[across], clip[up]) for clip in results["content"].values()])
+        axes.scatter(points[:, 0], points[:, 1])
+        axes.fill(*cv2.convexHull(points.astype(np.float32)).reshape(-1, 2).T, alpha=0.15)
+        plots[f"{up} against {across}"] = _url(figure)
+    return plots

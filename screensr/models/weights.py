@@ -1,9 +1,0 @@
-"""Where the shipped weights are."""
-
-from pathlib import Path
-
-WEIGHTS = Path(__file__).parents[1] / "runtime" / "weights"
-
-
-def shipped_checkpoint(name: str) -> Path:
-    return WEIGHTS / f"{name}.safetensors"
