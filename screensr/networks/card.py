@@ -14,6 +14,8 @@ class Card(NamedTuple):
     macs_per_pixel: int
     """Multiply-adds for each input pixel, once folded."""
     version: int = FORMAT_VERSION
+    stride: int = 1
+    """Input pixels along each side of one position of the network's trunk."""
 
     @property
     def is_local(self) -> bool:
