@@ -1,9 +1,9 @@
 """Enlarge small, compressed screen recordings so that their text reads again."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from screensr.core.errors import ScreensrError
+from screensr.core.lazy import LazyTable
 
 if TYPE_CHECKING:
     from screensr.correction.settings import TextCorrection
@@ -13,14 +13,17 @@ if TYPE_CHECKING:
 __all__ = ["ScreensrError", "TextCorrection", "Upscaler", "upscale_video"]
 
 # Imported on first use, so that the command line starts without NumPy, PyAV or ONNX Runtime.
-_HOMES = {
-    "TextCorrection": "screensr.correction.settings",
-    "Upscaler": "screensr.inference.upscaler",
-    "upscale_video": "screensr.jobs.job",
-}
+_PUBLIC = LazyTable[object](
+    {
+        "TextCorrection": ".correction.settings:TextCorrection",
+        "Upscaler": ".inference.upscaler:Upscaler",
+        "upscale_video": ".jobs.job:upscale_video",
+    },
+    __name__,
+)
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _PUBLIC:
         raise AttributeError(f"module 'screensr' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return _PUBLIC[name]

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
@@ -47,7 +47,7 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
 
 
 for _name in _COMMANDS:
-    app.command(_name)(_reporting(getattr(import_module(f"screensr.cli.{_name}"), _name)))
+    app.command(_name)(_reporting(resolve_name(f"screensr.cli.{_name}:{_name}")))
 
 
 def _print_version(wanted: bool) -> None:

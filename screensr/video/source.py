@@ -57,7 +57,7 @@ def open_input(source: Source) -> InputContainer:
         options |= _BRIEF_PROBE | {"protocol_whitelist": _STREAM_PROTOCOLS}
         options["format_whitelist"] += ",hls"
     try:
-        container = av.open(file, "r", name, options, timeout=timeout, metadata_errors="replace")
+        container = av.open(file, "r", name, options, timeout=timeout)
     except (OSError, av.HTTPError, av.ExitError, av.ProtocolNotFoundError) as error:
         raise ScreensrError(f"{source}: {error.strerror}") from error
     except av.FFmpegError as error:

@@ -46,7 +46,7 @@ def open_output(
     """A file, or standard output for None. Times are stored as given, even slightly negative."""
     url = "pipe:1" if target is None else f"file:{target}"
     options = {"avoid_negative_ts": "disabled"} | (options or {})
-    output = av.open(url, "w", container, container_options=options, metadata_errors="replace")
+    output = av.open(url, "w", container, container_options=options)
     try:
         yield output
     except BaseException:
