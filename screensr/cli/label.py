@@ -29,18 +29,18 @@ def label(
     screensr label talk.mp4 demo.mkv --annotations ann.json
     screensr label recordings/ --auto
     """
-    from screensr.web.assistant import Assistant
-    from screensr.web.clips import Clips
-    from screensr.web.labelling import label_automatically, labelling_api
+    from screensr.web.labelling.api import label_automatically, labelling_api
+    from screensr.web.labelling.assistant import OcrAssistant
+    from screensr.web.labelling.clips import Clips
+    from screensr.web.labelling.store import AnnotationStore
     from screensr.web.server import serve
-    from screensr.web.store import Store
 
-    store, helper = Store(annotations), Assistant(engine, language)
+    store, helper = AnnotationStore(annotations), OcrAssistant(engine, language)
     clips = Clips(inputs or [], store)
     clips.open(0)
     if not auto:
         say(f"Every change is saved to {annotations}. Press Ctrl-C to stop.")
-        serve("label.html", labelling_api(store, clips, helper), port, not no_browser)
+        serve("label", labelling_api(store, clips, helper), port, not no_browser)
         return
     with progress_bar("Reading clips") as progress:
         added = label_automatically(store, clips, helper, frames, progress)

@@ -42,15 +42,15 @@ def rate(
     from screensr.benchmark.protocols import PROTOCOLS
     from screensr.benchmark.study import add_methods, find_cases
     from screensr.core.files import check_target
-    from screensr.web.rating import Ballot, Screening, rating_api
+    from screensr.web.rating import ViewingCopies, VoteFile, rating_api
     from screensr.web.server import serve
 
     check_target(output, overwrite=True)
-    ballot, track = Ballot(output), PROTOCOLS[protocol].with_qps(qps)
+    votes, track = VoteFile(output), PROTOCOLS[protocol].with_qps(qps)
     cases = find_cases(annotations, references or [])
     add_methods(cases, folders or [], models or [], track, qps)
     check_alignment(cases)
     say(f"Every vote is saved to {output}. Press Ctrl-C to stop.")
     with tempfile.TemporaryDirectory(prefix="screensr-") as folder:
-        api = rating_api(cases, ballot, Screening(Path(folder), track, device))
-        serve("rate.html", api, port, not no_browser)
+        api = rating_api(cases, votes, ViewingCopies(Path(folder), track, device))
+        serve("rate", api, port, not no_browser)

@@ -38,7 +38,7 @@ class Trial(NamedTuple):
         return [self.output.method, self.case.source.name, "" if level is None else str(level)]
 
 
-class Ballot:
+class VoteFile:
     """The votes file, in the form that `screensr score` reads."""
 
     def __init__(self, path: Path) -> None:
@@ -70,7 +70,7 @@ def _whole(text: str) -> int | str:
     return int(text) if text.removeprefix("-").isdecimal() else text
 
 
-class Screening:
+class ViewingCopies:
     """Clips as a browser plays them: H.264, nearly lossless, and alike for sources and outputs."""
 
     def __init__(self, folder: Path, protocol: Protocol, device: Device) -> None:
@@ -101,7 +101,7 @@ class Screening:
             write_video(path, frames, encoding, source.track)
 
 
-def rating_api(cases: Sequence[Case], ballot: Ballot, screening: Screening) -> APIRouter:
+def rating_api(cases: Sequence[Case], votes: VoteFile, copies: ViewingCopies) -> APIRouter:
     api, random = APIRouter(), SystemRandom()
     issued: list[tuple[str, Trial]] = []
 
@@ -120,7 +120,7 @@ def rating_api(cases: Sequence[Case], ballot: Ballot, screening: Screening) -> A
             for o in c.outputs
             if o.method != SOURCE
         ]
-        done = ballot.done(rater.strip())
+        done = votes.done(rater.strip())
         waiting = [trial for trial in trials if trial.name not in done]
         counts = {"done": len(trials) - len(waiting), "total": len(trials)}
         if not waiting:
@@ -136,10 +136,10 @@ def rating_api(cases: Sequence[Case], ballot: Ballot, screening: Screening) -> A
     def clip(number: int, position: int) -> FileResponse:
         case, output, source_first = find(number)[1]
         shown = Output(SOURCE, None, case.source) if (position == 0) == source_first else output
-        return FileResponse(screening.file(case, shown), media_type="video/mp4")
+        return FileResponse(copies.file(case, shown), media_type="video/mp4")
 
     @api.post("/trials/{number}/vote")
     def vote(number: int, answer: Annotated[int, Body(embed=True, ge=-3, le=3)]) -> None:
-        ballot.cast(*find(number), answer)
+        votes.cast(*find(number), answer)
 
     return api

@@ -54,7 +54,7 @@ def build_app(page: str, api: APIRouter, token: str, port: int) -> FastAPI:
         return response
 
     app.add_exception_handler(ScreensrError, lambda _, error: _refusal(400, str(error)))
-    app.add_api_route("/", lambda: FileResponse(_STATIC / page))
+    app.add_api_route("/", lambda: FileResponse(_STATIC / page / "index.html"))
     app.include_router(api, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     return app

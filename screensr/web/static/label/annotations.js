@@ -1,7 +1,7 @@
 // The regions of every frame, their undo history, and keeping the file in step with them.
 // Regions and lists of them are never changed in place, so the history can simply hold on to them.
 
-import { ask } from "./api.js";
+import { ask } from "../shared/api.js";
 
 const NONE = Object.freeze([]);
 const POLL_MS = 1500;

@@ -1,6 +1,6 @@
 // The commands: one table gives the keys, the buttons and the list that the page shows.
 
-import { element } from "./api.js";
+import { element } from "../shared/api.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 

@@ -1,7 +1,7 @@
 // What a person can do to the regions of the frame on show.
 
-import { ask } from "./api.js";
-import { ALL_EDGES, area, clamp, enclosing, onOneRow, overlap, shifted } from "./boxes.js";
+import { ask } from "../shared/api.js";
+import { ALL_EDGES, area, clamp, enclosing, onOneRow, overlap, shifted } from "../shared/boxes.js";
 
 const NEW_BOX = [120, 24];
 

@@ -1,6 +1,6 @@
 // The rating page. It never learns which clip is the source.
 
-import { ask, byId, element, token } from "./api.js";
+import { ask, byId, element, token } from "../shared/api.js";
 
 const SCALE = ["Much worse", "Worse", "Slightly worse", "About the same", "Slightly better", "Better", "Much better"];
 const SHORTEST_SHOWING_MS = 2000;

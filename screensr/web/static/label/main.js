@@ -1,12 +1,12 @@
 // The labelling page: ties the parts together, and keeps the panels up to date.
 
 import { Annotations } from "./annotations.js";
-import { ask, byId, element } from "./api.js";
+import { ask, byId, element } from "../shared/api.js";
 import { Editor, withText } from "./editor.js";
 import { bind, commands } from "./keys.js";
 import { Playhead } from "./playhead.js";
 import { Review } from "./review.js";
-import { Viewer, kindOf } from "./viewer.js";
+import { Viewer, kindOf } from "../shared/viewer.js";
 
 const SUGGEST_AFTER_MS = 800;
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

@@ -31,7 +31,7 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-class Store:
+class AnnotationStore:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         check_folder(self.path.parent)

@@ -24,40 +24,40 @@ def _changed_share(first: np.ndarray, second: np.ndarray) -> float:
     return float((np.abs(first - second) > _CHANGE).mean())
 
 
-class Survey:
+class FrameSample:
     """One look at evenly spread frames of a clip."""
 
-    def __init__(self, footage: IndexedVideo) -> None:
+    def __init__(self, video: IndexedVideo) -> None:
         self._thumbnails: dict[int, np.ndarray] = {}
         self._merits: dict[int, float] = {}
-        spacing = len(footage) / _CANDIDATES
+        spacing = len(video) / _CANDIDATES
         jitter = np.random.default_rng(0).random(_CANDIDATES)  # Even steps can miss a rhythm.
         places = ((np.arange(_CANDIDATES) + jitter) * spacing).astype(int).tolist()
         # In a long clip, the frames just after key frames are the ones that are cheap to reach.
         numbers = {
             key + 1 if 1 < place - key < spacing else place
             for place in places
-            for key in [footage.index.key_before(place)]
+            for key in [video.index.key_before(place)]
         }
         for number in sorted(numbers):
             try:
-                before, frame = footage.frame(max(number - 1, 0)), footage.frame(number)
+                before, frame = video.frame(max(number - 1, 0)), video.frame(number)
             except ScreensrError:
                 continue
-            if frame.size == footage.size:
+            if frame.size == video.size:
                 self._thumbnails[number] = _thumbnail(frame)
                 motion = _changed_share(self._thumbnails[number], _thumbnail(before))
                 strokes = np.abs(cv2.Sobel(frame.y, cv2.CV_16S, 1, 0, ksize=1)) > _CONTRAST
                 self._merits[number] = float(strokes.mean()) / (1 + 500 * motion)
 
     def suggest(
-        self, footage: IndexedVideo, taken: Sequence[int], count: int, only_novel: bool
+        self, video: IndexedVideo, taken: Sequence[int], count: int, only_novel: bool
     ) -> list[int]:
         """The best first. Without `only_novel`, a clip that never changes gets its count too."""
-        taken = sorted(number for number in taken if number < len(footage))
+        taken = sorted(number for number in taken if number < len(video))
         for number in taken:
             if number not in self._thumbnails:
-                self._thumbnails[number] = _thumbnail(footage.frame(number))
+                self._thumbnails[number] = _thumbnail(video.frame(number))
         chosen: list[int] = []
 
         def novelty(number: int) -> float:

@@ -1,6 +1,6 @@
 // Every region of a clip as its crop above its text, the doubtful ones first.
 
-import { ask, element } from "./api.js";
+import { ask, element } from "../shared/api.js";
 import { confirmed, withText } from "./editor.js";
 
 const tidy = (text) => text.normalize("NFKC").trim().replace(/\s+/g, " ");

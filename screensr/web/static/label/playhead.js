@@ -1,7 +1,7 @@
 // Which frame of which clip is on show. Its number changes only together with its picture.
 
-import { ask, request } from "./api.js";
-import { clamp } from "./boxes.js";
+import { ask, request } from "../shared/api.js";
+import { clamp } from "../shared/boxes.js";
 
 const KEPT_PICTURES = 12;
 

@@ -24,7 +24,7 @@ _SURE = 0.75
 _SAME_PIXELS = 20
 
 
-class Assistant:
+class OcrAssistant:
     def __init__(self, engine: str, language: str | None) -> None:
         self._engine, self._language = engine, language
         self._lock = threading.Lock()

@@ -16,10 +16,10 @@ from screensr.core.errors import ScreensrError
 from screensr.core.files import is_image
 from screensr.core.frame import Box, Frame
 from screensr.video.convert import to_rgb
-from screensr.web import assistant
-from screensr.web.assistant import Assistant
-from screensr.web.clips import Clips
-from screensr.web.store import ConflictError, Regions, Store
+from screensr.web.labelling import assistant
+from screensr.web.labelling.assistant import OcrAssistant
+from screensr.web.labelling.clips import Clips
+from screensr.web.labelling.store import AnnotationStore, ConflictError, Regions
 
 _SUGGESTIONS = 4
 
@@ -31,12 +31,12 @@ class Change(BaseModel):
     after: Regions
 
 
-def _annotated_frames(store: Store, clips: Clips, clip: int) -> list[int]:
+def _annotated_frames(store: AnnotationStore, clips: Clips, clip: int) -> list[int]:
     listed = store.clips().get(clips.open(clip).path)
     return sorted({region.frame for region in listed.regions}) if listed else []
 
 
-def labelling_api(store: Store, clips: Clips, helper: Assistant) -> APIRouter:
+def labelling_api(store: AnnotationStore, clips: Clips, helper: OcrAssistant) -> APIRouter:
     api, common = APIRouter(), Path(os.path.commonpath([path.parent for path in clips.paths]))
 
     def boxes_in(frame: Frame, regions: list[Region]) -> list[Box]:
@@ -65,7 +65,7 @@ def labelling_api(store: Store, clips: Clips, helper: Assistant) -> APIRouter:
 
     @api.get("/clips/{clip}")
     def timing(clip: int) -> dict[str, float]:
-        index = clips.open(clip).footage.index
+        index = clips.open(clip).video.index
         return {"frames": len(index), "rate": float(index.rate)}
 
     @api.get("/clips/{clip}/suggestions")
@@ -83,7 +83,7 @@ def labelling_api(store: Store, clips: Clips, helper: Assistant) -> APIRouter:
     def save(clip: int, number: int, change: Change) -> Response:
         opened = clips.open(clip)
         if change.after:
-            opened.footage.check_number(number)
+            opened.video.check_number(number)
         try:
             store.replace(opened.path, opened.size, number, change.before, change.after)
         except ConflictError as conflict:
@@ -120,7 +120,11 @@ def labelling_api(store: Store, clips: Clips, helper: Assistant) -> APIRouter:
 
 
 def label_automatically(
-    store: Store, clips: Clips, helper: Assistant, frames: int, progress: Callable[[int, int], None]
+    store: AnnotationStore,
+    clips: Clips,
+    helper: OcrAssistant,
+    frames: int,
+    progress: Callable[[int, int], None],
 ) -> int:
     """Bring each clip up to `frames` annotated frames. Returns how many regions were added."""
     added = 0

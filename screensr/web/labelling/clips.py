@@ -11,8 +11,8 @@ from screensr.core.files import find_media
 from screensr.core.frame import Frame, Size
 from screensr.video.indexed import IndexedVideo, first_frame
 from screensr.video.limits import check_file
-from screensr.web.store import Store
-from screensr.web.suggestions import Survey
+from screensr.web.labelling.store import AnnotationStore
+from screensr.web.labelling.suggestions import FrameSample
 
 _OPEN_CLIPS = 3
 _RECENT_PIXELS = 30 * 1920 * 1080
@@ -24,38 +24,38 @@ class OpenClip:
     def __init__(self, path: Path) -> None:
         self.path, self._first = path, first_frame(path)
         self.size: Size = self._first.size
-        self._footage: IndexedVideo | None = None
-        self._survey: Survey | None = None
-        self._reading, self._surveying = threading.RLock(), threading.Lock()
+        self._video: IndexedVideo | None = None
+        self._sample: FrameSample | None = None
+        self._reading, self._sampling = threading.RLock(), threading.Lock()
 
     @property
-    def footage(self) -> IndexedVideo:
+    def video(self) -> IndexedVideo:
         with self._reading:
-            if self._footage is None:
-                self._footage = IndexedVideo(self.path, _RECENT_PIXELS // self._first.box.area)
-            return self._footage
+            if self._video is None:
+                self._video = IndexedVideo(self.path, _RECENT_PIXELS // self._first.box.area)
+            return self._video
 
     def frame(self, number: int) -> Frame:
         """The first one shows while the file is still being indexed."""
         if number == 0:
             return self._first
         with self._reading:
-            frame = self.footage.frame(number)
+            frame = self.video.frame(number)
         if frame.size != self.size:
             raise ScreensrError(f"{self.path}: frame {number} is {frame.size}, not {self.size}")
         return frame
 
     def suggest(self, taken: Sequence[int], count: int, only_novel: bool = True) -> list[int]:
         # With a decoder of its own, so that stepping through frames need not wait for it.
-        with self._surveying, IndexedVideo(self.path, index=self.footage.index) as footage:
-            self._survey = self._survey or Survey(footage)
-            return self._survey.suggest(footage, taken, count, only_novel)
+        with self._sampling, IndexedVideo(self.path, index=self.video.index) as video:
+            self._sample = self._sample or FrameSample(video)
+            return self._sample.suggest(video, taken, count, only_novel)
 
 
 class Clips:
     """Those given, or else those that the annotation file lists."""
 
-    def __init__(self, inputs: Sequence[Path], store: Store) -> None:
+    def __init__(self, inputs: Sequence[Path], store: AnnotationStore) -> None:
         self._store = store
         found = (Path(os.path.abspath(path)) for path in find_media(inputs))
         self.paths = list(dict.fromkeys(found)) or list(store.clips())
