@@ -35,5 +35,9 @@ ARCHITECTURES = {
     ),
 }
 
-HELPERS = {"reader": ("reader", "Reader"), "redraw": ("redraw", "Redraw")}
+HELPERS = {
+    "reader": ("reader", "Reader"),
+    "recogniser": ("recogniser", "Recogniser"),
+    "redraw": ("redraw", "Redraw"),
+}
 """The module and the class of the networks that the same loop trains, but that do not enlarge."""

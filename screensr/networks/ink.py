@@ -1,7 +1,8 @@
-"""Strips of text brought to one polarity and contrast, as the helper networks take them."""
+"""Strips of text brought to one polarity and contrast, as the text networks take them."""
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 _FAINTEST = 0.02
@@ -14,7 +15,7 @@ class Ink(NamedTuple):
     """Negative for dark text on light."""
 
     @classmethod
-    def of(cls, strips: Tensor, columns: Tensor) -> "Ink":
+    def of(cls, strips: Tensor, columns: Tensor) -> Ink:
         """Of (N, 1, H, W) strips, within the (N, W) columns that belong to their lines."""
         margin = strips.shape[2] // 6
         band = strips[:, :, margin:-margin]
@@ -25,7 +26,7 @@ class Ink(NamedTuple):
 
         centred = band - mean(band)
         deviation = mean(centred.square()).sqrt().clamp_min(_FAINTEST)
-        return cls(mean(band), deviation.copysign(mean(centred**3)))
+        return cls(mean(band), torch.where(mean(centred**3) < 0, -deviation, deviation))
 
     def normalised(self, strips: Tensor) -> Tensor:
         return ((strips - self.mean) / self.deviation).clamp(-_LARGEST, _LARGEST)

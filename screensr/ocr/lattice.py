@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-SYMBOLS = ["", *map(chr, range(0x20, 0x7F)), *map(chr, range(0xC0, 0x180)), "\ufffd"]
-"""CTC's blank, the Latin characters, and one that stands for all others."""
+from screensr.networks.alphabet import SYMBOLS as SYMBOLS
 
 _DOUBLED = -3.0
 """Two narrow letters, such as ll, may leave no step for the blank that CTC wants between them."""
@@ -17,10 +16,10 @@ class Lattice(NamedTuple):
     log_probs: np.ndarray
     """(steps, SYMBOLS). The steps divide the line's width evenly."""
 
-    def part(self, start: int, stop: int | None) -> "Lattice":
+    def part(self, start: int, stop: int | None) -> Lattice:
         return Lattice(self.log_probs[start:stop])
 
-    def spaced(self) -> "Lattice":
+    def spaced(self) -> Lattice:
         """With a space at either end, so that every word of the line has one on each side."""
         chances = self.log_probs.copy()
         chances[[0, -1], _CODES[" "]] = 0
