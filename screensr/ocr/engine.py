@@ -40,7 +40,7 @@ def read_regions(
     ocr: Ocr, regions: Sequence[Pixels], line_counts: Sequence[int] | None = None
 ) -> list[Reading]:
     """All their lines go to the engine in one batch."""
-    parts = list(map(split_lines, regions, line_counts or itertools.repeat(1)))
+    parts = list(map(split_lines, regions, line_counts or [1] * len(regions), strict=True))
     # Engines invent letters on a blank.
     readings = iter(ocr.read([line for lines in parts for line in lines if np.ptp(line)]))
     grouped = [

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from screensr.core.choices import Device
 from screensr.core.errors import ScreensrError, as_user_error, require
 from screensr.core.frame import Box, Pixels
 from screensr.core.machine import has_cuda
@@ -14,9 +15,10 @@ from screensr.ocr.engine import Reading, dark_on_light
 
 
 class EasyOcr:
-    def __init__(self, language: str | None, threads: int) -> None:
+    def __init__(self, language: str | None, threads: int, device: Device) -> None:
         require("easyocr", "easyocr")
         self._languages = (language or "en").split("+")
+        self._gpu = device != "cpu" and has_cuda()
         self._recogniser = self._open(detector=False)
 
     def _open(self, **parts: bool) -> Any:
@@ -25,7 +27,7 @@ class EasyOcr:
         with as_user_error("EasyOCR could not download its weights"):
             try:
                 return easyocr.Reader(
-                    self._languages, has_cuda(), verbose=False, quantize=False, **parts
+                    self._languages, self._gpu, verbose=False, quantize=False, **parts
                 )
             except ValueError:
                 languages = "+".join(self._languages)

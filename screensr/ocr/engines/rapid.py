@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
 
+from screensr.core.choices import Device
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Box, Pixels, Size
 from screensr.core.ort import Session, open_session
@@ -26,9 +26,7 @@ _BATCH_COLUMNS = 640
 _DETECTION_STEP = 32
 _DETECTION_PIXELS = 1920 * 576
 _DETECTION_OVERLAP = 64
-_INK, _SURE, _UNCLIP = 0.3, 0.5, 1.3
-
-Result = TypeVar("Result")
+_INK, _LEAST_MEAN, _UNCLIP = 0.3, 0.5, 1.3
 
 
 def _model(name: str) -> Path:
@@ -42,7 +40,7 @@ def _tensor(pictures: Sequence[Pixels]) -> np.ndarray:
 
 
 class RapidOcr:
-    def __init__(self, language: str | None, threads: int) -> None:
+    def __init__(self, language: str | None, threads: int, device: Device = "cpu") -> None:
         if language is not None:
             _check_language(language)
         self._threads = threads
@@ -66,12 +64,12 @@ class RapidOcr:
     def read_fully(self, lines: Sequence[Pixels]) -> list[tuple[Reading, Lattice]]:
         return self._recognise(lines, lambda rows: (self._decode(rows), self._lattice(rows)))
 
-    def _lattice(self, chances: np.ndarray) -> Lattice:
-        latin = chances[:, self._latin] * np.greater_equal(self._latin, 0)
+    def _lattice(self, probs: np.ndarray) -> Lattice:
+        latin = probs[:, self._latin] * np.greater_equal(self._latin, 0)
         others = 1 - latin.sum(1, keepdims=True)
         return Lattice(np.log(np.hstack([latin, others]).clip(1e-12)))
 
-    def _recognise(
+    def _recognise[Result](
         self, lines: Sequence[Pixels], decode: Callable[[np.ndarray], Result]
     ) -> list[Result]:
         """Only lines of equal width share a batch, so a reading never depends on the others."""
@@ -89,8 +87,8 @@ class RapidOcr:
         def run(batch: tuple[int, list[int]]) -> dict[int, Result]:
             width, numbers = batch
             scaled = [np.asarray(cv2.resize(lines[n], (width, _HEIGHT)), np.uint8) for n in numbers]
-            [chances] = self._recogniser.run(None, {"x": _tensor(scaled)})
-            return dict(zip(numbers, map(decode, chances), strict=True))
+            [probs] = self._recogniser.run(None, {"x": _tensor(scaled)})
+            return dict(zip(numbers, map(decode, probs), strict=True))
 
         with ThreadPoolExecutor(self._threads) as pool:
             readings = {
@@ -98,15 +96,15 @@ class RapidOcr:
             }
         return [readings[number] for number in range(len(lines))]
 
-    def _decode(self, chances: np.ndarray) -> Reading:
-        best = chances.argmax(1)
+    def _decode(self, probs: np.ndarray) -> Reading:
+        best = probs.argmax(1)
         kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
         text = "".join(self._alphabet[index] for index in best[kept]).strip()
-        return Reading(text, float(chances[kept, best[kept]].mean()) if text else 0.0)
+        return Reading(text, float(probs[kept, best[kept]].mean()) if text else 0.0)
 
     def detect(self, page: Pixels) -> list[Box]:
         whole = Box.of(page)
-        chances = np.zeros(page.shape, np.float32)
+        probs = np.zeros(page.shape, np.float32)
         rows = max(4 * _DETECTION_OVERLAP, _DETECTION_PIXELS // whole.right)
         for top in range(0, whole.bottom, rows):  # In bands, to bound the memory.
             band = whole._replace(top=top, bottom=top + rows) & whole
@@ -116,12 +114,12 @@ class RapidOcr:
             [found] = self._detector.run(
                 None, {"x": _tensor([np.pad(page[seen.slices], spare, "edge")])}
             )
-            chances[band.slices] = found[0, 0][band.moved(0, -seen.top).slices]
-        _, _, blobs, _ = cv2.connectedComponentsWithStats((chances > _INK).astype(np.uint8))
+            probs[band.slices] = found[0, 0][band.moved(0, -seen.top).slices]
+        _, _, blobs, _ = cv2.connectedComponentsWithStats((probs > _INK).astype(np.uint8))
         boxes = []
         for left, top, width, height, _ in blobs[1:].tolist():
             core = Box.at(left, top, Size(width, height))
-            if min(width, height) >= 3 and chances[core.slices].mean() > _SURE:
+            if min(width, height) >= 3 and probs[core.slices].mean() > _LEAST_MEAN:
                 # The network marks a shrunken core of each line.
                 boxes.append(
                     core.grown(round(_UNCLIP * core.area / (2 * (width + height)))) & whole

@@ -1,16 +1,17 @@
-"""Tesseract, through pytesseract."""
+"""Tesseract, through its command line."""
 
+import io
 import os
-import tempfile
+import shutil
+import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pytesseract
 from PIL import Image
 
+from screensr.core.choices import Device
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.frame import Box, Pixels, Size
 from screensr.ocr.engine import Reading, dark_on_light
@@ -34,19 +35,30 @@ def _enlarged(pixels: Pixels) -> Image.Image:
     return Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC)
 
 
+def _run(arguments: list[str], stdin: bytes = b"") -> str:
+    env = os.environ | {"OMP_THREAD_LIMIT": "1"}  # Its own threads slow it down.
+    with as_user_error("tesseract", subprocess.CalledProcessError):
+        done = subprocess.run(
+            ["tesseract", *arguments], input=stdin, capture_output=True, env=env, check=True
+        )
+    return done.stdout.decode(errors="replace")
+
+
+def installed_languages() -> list[str]:
+    """Such as "eng" and "script/Latin". Empty without Tesseract."""
+    return _run(["--list-langs"]).splitlines()[1:] if shutil.which("tesseract") else []
+
+
 class Tesseract:
-    def __init__(self, language: str | None, threads: int) -> None:
+    def __init__(self, language: str | None, threads: int, device: Device = "cpu") -> None:
         self._language, self._threads = language or "eng", threads
-        try:
-            installed = pytesseract.get_languages()
-        except pytesseract.TesseractNotFoundError:
+        installed = installed_languages()
+        if not installed:
             raise ScreensrError(
                 "tesseract is not installed; on Debian or Ubuntu: apt install tesseract-ocr"
-            ) from None
+            )
         if not set(self._language.split("+")) <= set(installed):
             raise ScreensrError(f"language {self._language}: Tesseract has {', '.join(installed)}")
-        # Its own threads slow it down. Only its processes get this, not PyTorch in this one.
-        pytesseract.pytesseract.environ = os.environ | {"OMP_THREAD_LIMIT": "1"}
 
     def read(self, lines: Sequence[Pixels]) -> list[Reading]:
         share = -(-len(lines) // self._threads)
@@ -77,13 +89,10 @@ class Tesseract:
         return [Box.enclosing(boxes).scaled(1 / _ZOOM) for boxes in lines.values()]
 
     def _words(self, pages: list[Image.Image], options: str) -> list[_Word]:
-        with (
-            as_user_error("tesseract", pytesseract.TesseractError),
-            tempfile.TemporaryDirectory() as folder,
-        ):
-            path = Path(folder, "lines.tif")
-            pages[0].save(path, save_all=True, append_images=pages[1:])
-            table = pytesseract.image_to_data(str(path), self._language, options)
+        tiff = io.BytesIO()
+        pages[0].save(tiff, "TIFF", save_all=True, append_images=pages[1:])
+        arguments = ["-", "-", "-l", self._language, "-c", "tessedit_create_tsv=1"]
+        table = _run([*arguments, *options.split()], tiff.getvalue())
         words = []
         for row in table.split("\n")[1:]:
             cells = row.rstrip("\r").split("\t")
