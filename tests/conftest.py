@@ -12,7 +12,7 @@ import pytest
 # The networks here are tiny, and threads that spin stall on a busy machine.
 os.environ["OMP_NUM_THREADS"] = "1"
 
-from helpers import SCREENSR, ffmpeg
+from helpers import SCREENSR, STORED, ffmpeg
 
 from screensr.cli.main import main
 
@@ -39,6 +39,8 @@ class Result(NamedTuple):
 @pytest.fixture(autouse=True)
 def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for kind in ("STATE", "DATA"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / f".{kind.lower()}"))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
 
 
@@ -78,6 +80,12 @@ def clip():
 
 
 @pytest.fixture
+def stored(tmp_path):
+    """Copies the files that release 0.3.0 wrote into the current folder."""
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+
+
+@pytest.fixture
 def easyocr_weights(tmp_path, monkeypatch):
     home = tmp_path / "easyocr"
     home.mkdir()
@@ -87,10 +95,13 @@ def easyocr_weights(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
+    """One for each module: while Playwright runs, `asyncio.run` fails in other tests."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
 
 
 @pytest.fixture
@@ -99,7 +110,7 @@ def page(browser):
     context = browser.new_context(viewport={"width": 1280, "height": 800})
     faults = []
     context.on("weberror", lambda error: faults.append(error.error))
-    local = ("file:", "data:", "http://127.0.0.1:")
+    local = ("file:", "data:", "blob:", "http://127.0.0.1:")
     context.on("request", lambda r: r.url.startswith(local) or faults.append(r.url))
     context.set_default_timeout(20_000)
     yield context.new_page()

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from screensr.synth.desktop import Desktop
 from screensr.video.convert import from_rgb, resize
 
 SCREENSR = [sys.executable, "-m", "screensr"]
+STORED = Path(__file__).parent / "end_to_end" / "stored"
 
 
 def ffmpeg(options, *rest):
