@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from screensr.core.choices import LANGUAGE_MODEL, Device, EngineName, ProtocolName
+from screensr.core.choices import LANGUAGE_MODEL, Device, ProtocolName
 from screensr.core.errors import ScreensrError
+from screensr.ocr.engines import ENGINES
 
 if TYPE_CHECKING:
     from screensr.correction.settings import TextCorrection
@@ -25,7 +26,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.
 RayOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")
 ]
-EngineOption = Annotated[EngineName, typer.Option(help="The OCR engine.")]
+EngineOption = Annotated[str, typer.Option(metavar="|".join(ENGINES), help="The OCR engine.")]
 LanguageOption = Annotated[
     str | None,
     typer.Option(help="In the engine's own codes, such as de or deu. [default: English]"),

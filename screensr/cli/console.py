@@ -2,8 +2,9 @@
 
 import json
 import logging
+import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -16,9 +17,23 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def with_flags(message: str, options: Collection[str]) -> str:
+    """A message of the library, with `correct_text` written as --correct-text."""
+    return re.sub(
+        r"`(\w+)`",
+        lambda name: f"--{name[1].replace('_', '-')}" if name[1] in options else name[0],
+        message,
+    )
+
+
 class MessageHandler(logging.Handler):
+    def __init__(self, options: Collection[str]) -> None:
+        super().__init__()
+        self._options = options
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(("screensr: " if record.levelno >= logging.ERROR else "") + record.getMessage())
+        prefix = "screensr: " if record.levelno >= logging.ERROR else ""
+        say(prefix + with_flags(record.getMessage(), self._options))
 
 
 def print_json(result: object) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from screensr.cli.console import MessageHandler, say
+from screensr.cli.console import MessageHandler, say, with_flags
 from screensr.core.errors import ScreensrError
 
 _COMMANDS = (
@@ -34,13 +34,17 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**arguments: object) -> None:
+        logger = logging.getLogger("screensr")
+        logger.handlers, logger.propagate = [MessageHandler(arguments)], False
+        logger.setLevel(logging.INFO)
         try:
             command(**arguments)
         except (ScreensrError, KeyboardInterrupt, MemoryError) as error:
             interrupted = isinstance(error, KeyboardInterrupt)
             cause = "out of memory" if isinstance(error, MemoryError) else str(error)
             notes = getattr(error, "__notes__", [])
-            say("; ".join([f"screensr: {'interrupted' if interrupted else cause}", *notes]))
+            message = "; ".join(["interrupted" if interrupted else cause, *notes])
+            say(f"screensr: {with_flags(message, arguments)}")
             raise typer.Exit(130 if interrupted else 1) from None
 
     return run
@@ -68,9 +72,6 @@ def _options(
 
 
 def main() -> None:
-    logger = logging.getLogger("screensr")
-    logger.handlers, logger.propagate = [MessageHandler()], False
-    logger.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -9,7 +9,14 @@ _LONGEST_CAUSE = 300
 
 
 class ScreensrError(Exception):
-    """Bad input or a failed job. The message is one line that names the file and the cause."""
+    """Bad input or a failed job. The message is one line that names the file and the cause.
+
+    An option is named in backticks, as in "pass `overwrite`". The command line shows its flag.
+    """
+
+
+class Cancelled(ScreensrError):
+    """The job was stopped by its `cancel` method."""
 
 
 @contextmanager
@@ -29,7 +36,7 @@ def require(extra: str, *modules: str) -> None:
     """Stop with the install command unless the modules of an optional extra are there."""
     for module in modules:
         if find_spec(module) is None:
-            raise ScreensrError(f"this needs {module}: run pip install 'screensr[{extra}]'")
+            raise ScreensrError(f'this needs {module}: run pip install "screensr[{extra}]"')
 
 
 def require_torch() -> None:

@@ -56,7 +56,7 @@ def check_target(target: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> 
         if not target.is_file():
             raise ScreensrError(f"{target}: exists and is not a regular file")
     if not overwrite:
-        raise ScreensrError(f"{target}: already exists; pass --overwrite to replace it")
+        raise ScreensrError(f"{target}: already exists; pass `overwrite` to replace it")
 
 
 def check_folder(folder: Path) -> None:

@@ -118,6 +118,8 @@ class Frame:
     duration: Fraction = Fraction(1, 30)
     corrections: tuple[Correction, ...] = ()
     """The words that are redrawn in it."""
+    unchanged: bool = False
+    """Whether it shows the same picture as the frame before it in its stream."""
 
     @property
     def planes(self) -> tuple[Pixels, Pixels, Pixels]:
