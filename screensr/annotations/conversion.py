@@ -8,15 +8,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from screensr.annotations import spreadsheet
 from screensr.annotations.file import (
     VERSION,
     Annotations,
     load_annotations,
     parse_annotations,
     relative_name,
+    save_annotations,
 )
-from screensr.annotations.formats import FOLDER_WRITERS, READERS, icdar
-from screensr.annotations.formats.picture import Mark, Picture
+from screensr.annotations.formats import FORMAT_NAMES, FORMATS
+from screensr.annotations.formats.picture import Mark, Picture, Sample
 from screensr.core.errors import ScreensrError
 from screensr.core.files import check_target, read_json, read_text, write_text
 from screensr.core.frame import Box, Size
@@ -31,27 +33,40 @@ _FRAME_NAME = re.compile(r"(?P<video>.+\.\w+)\.frame(?P<frame>\d{1,10})\.(?:png|
 log = logging.getLogger(__name__)
 
 
-def detect_format(path: Path) -> str:
-    lines = [line for line in read_text(path).splitlines() if line.strip()]
-    first = lines[0].strip() if lines else ""
-    if re.match(r"[^\t{]+\t\s*\[", first):
-        return "ppocrlabel"
-    if icdar.recognises(first) or (not lines and path.name.startswith("gt_")):
-        return "icdar"
-    if not first.startswith(("{", "[")) and path.suffix.lower() != ".json":
-        return "csv"
-    data = read_json(path)
-    if isinstance(data, list):
-        return "labelstudio"
-    for key, name in (
-        ("clips", "screensr"),
-        ("shapes", "labelme"),
-        ("anns", "coco"),
-        ("images", "coco"),
-    ):
-        if isinstance(data, dict) and key in data:
-            return name
-    raise ScreensrError(f"{path}: not an annotation format that screensr knows")
+def convert_annotations(
+    inputs: Sequence[Path],
+    output: Path,
+    to: str | None = None,
+    source_format: str | None = None,
+    size: Size | None = None,
+    media: Path | None = None,
+    overwrite: bool = False,
+) -> Annotations:
+    """`output` is a folder for another tool's format, and otherwise a file."""
+    to = to or ("csv" if output.suffix.lower() == ".csv" else "screensr")
+    for name in (to, source_format or to):
+        if name not in FORMAT_NAMES:
+            raise ScreensrError(f"format {name}: choose from {', '.join(FORMAT_NAMES)}")
+    folder = output if to in FORMATS else output.parent
+    annotations = import_annotations(inputs, folder, source_format, size, media)
+    if to in FORMATS:
+        export_annotations(annotations, folder, to, overwrite)
+    else:
+        check_target(output, overwrite, inputs)
+        (spreadsheet.write if to == "csv" else save_annotations)(output, annotations)
+    return annotations
+
+
+def _detect_format(path: Path) -> str:
+    first = read_text(path).lstrip().partition("\n")[0].partition("\r")[0].strip()
+    is_json = first.startswith(("{", "[")) or path.suffix.lower() == ".json"
+    sample = Sample(path.name, first, read_json(path) if is_json else None)
+    if sample.has("clips"):
+        return "screensr"
+    name = next((name for name in FORMATS if FORMATS[name].recognises(sample)), None)
+    if name is None and is_json:
+        raise ScreensrError(f"{path}: not an annotation format that screensr knows")
+    return name or "csv"
 
 
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
@@ -64,7 +79,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 
 def _pictures(path: Path, name: str) -> list[Picture]:
     try:
-        return list(READERS[name](path))
+        return list((spreadsheet if name == "csv" else FORMATS[name]).read(path))
     except KeyError as error:
         raise ScreensrError(f"{path}: as {name}, it lacks {error}") from None
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
@@ -86,7 +101,7 @@ def import_annotations(
     merged: dict[str, Any] = {"version": VERSION}
     clips: dict[str, dict[str, Any]] = {}
     for path in _files(paths):
-        name, home = format_name or detect_format(path), media or path.parent
+        name, home = format_name or _detect_format(path), media or path.parent
         if name == "screensr":
             own = load_annotations(path)
             merged |= own.model_extra or {}
@@ -128,8 +143,8 @@ def _add(
         if size is None and (
             shown := _find(name, [path.parent]) or _find(video.name, [video.parent])
         ):
-            with IndexedVideo(shown) as footage:
-                size = footage.size
+            with IndexedVideo(shown) as opened:
+                size = opened.size
         if (size := size or default_size) is None:
             raise ScreensrError(
                 f"{path}: does not state the size of {picture.name}, which is not beside it; "
@@ -170,15 +185,15 @@ def export_annotations(
             if entry[0] != source:
                 raise ScreensrError(f"{source}: another clip has the same file name")
             entry[2].marks.append(Mark(region.rectangle, region.text, region.origin))
-    files = FOLDER_WRITERS[format_name]([picture for _, _, picture in pictures.values()])
+    files = FORMATS[format_name].write([picture for _, _, picture in pictures.values()], folder)
     for name in [*files, *pictures]:
         check_target(folder / name, overwrite)
     for source, entries in itertools.groupby(pictures.values(), lambda entry: entry[0]):
         if not os.path.isfile(source):
             log.warning(f"{source}: not found, so its annotations are written without pictures")
             continue
-        with IndexedVideo(source) as footage:
+        with IndexedVideo(source) as video:
             for _, frame, picture in entries:
-                write_image(folder / picture.name, Screenshot(to_rgb(footage.frame(frame))))
+                write_image(folder / picture.name, Screenshot(to_rgb(video.frame(frame))))
     for name, text in files.items():
         write_text(folder / name, text)

@@ -38,10 +38,10 @@ def check_alignment(cases: Sequence[Case]) -> None:
 
 def _thumbnails(path: Path, case: Case) -> tuple[int, np.ndarray]:
     view = Box.at(0, 0, case.size).slices
-    with IndexedVideo(path) as footage:
-        frames = footage.frames(_FRAMES_COMPARED)
+    with IndexedVideo(path) as video:
+        frames = video.frames(_FRAMES_COMPARED)
         small = [cv2.resize(f.y[view], _THUMBNAIL, interpolation=cv2.INTER_AREA) for f in frames]
-        return len(footage), np.array(small)
+        return len(video), np.array(small)
 
 
 def _find_shift(reference: np.ndarray, other: np.ndarray) -> tuple[int, int] | None:

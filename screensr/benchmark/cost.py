@@ -2,8 +2,8 @@
 
 import time
 from statistics import median
-from typing import Any
 
+from screensr.benchmark.figures import Cost
 from screensr.core.choices import Device
 from screensr.core.frame import Frame
 from screensr.inference.catalog import KERNELS, Model
@@ -12,7 +12,7 @@ from screensr.inference.upscaler import Upscaler
 _RUNS = 3
 
 
-def model_cost(model: str, small: Frame, scale: int, device: Device) -> dict[str, Any]:
+def model_cost(model: str, small: Frame, scale: int, device: Device) -> Cost:
     """For this frame when all of it is new. A multiply-add counts as two operations."""
     upscaler = Upscaler(model, scale=scale, device=device)
     negative = small.with_planes(255 - plane for plane in small.planes)
@@ -22,12 +22,10 @@ def model_cost(model: str, small: Frame, scale: int, device: Device) -> dict[str
         started = time.perf_counter()
         upscaler.push(frame)
         seconds.append(time.perf_counter() - started)
-    cost = {"input": str(small.size), "latency": median(seconds), "parameters": 0, "gflops": None}
-    if model in KERNELS:
-        return cost
-    network = Model(model, device)
-    card = network.card(network.scale_for(scale))
-    return cost | {
-        "parameters": card.parameters,
-        "gflops": 2 * card.macs_per_pixel * small.box.area / 1e9,
-    }
+    cost = Cost(input=str(small.size), latency=median(seconds), parameters=0, gflops=None)
+    if model not in KERNELS:
+        network = Model(model, device)
+        card = network.card(network.scale_for(scale))
+        cost.parameters = card.parameters
+        cost.gflops = 2 * card.macs_per_pixel * small.box.area / 1e9
+    return cost

@@ -53,9 +53,9 @@ def describe_pair(before: Frame, frame: Frame) -> dict[str, float]:
     }
 
 
-def describe(footage: IndexedVideo) -> dict[str, float]:
+def describe(video: IndexedVideo) -> dict[str, float]:
     """Means over evenly spaced frames, each compared with the one before it."""
-    last = len(footage) - 1
+    last = len(video) - 1
     numbers = np.unique(np.linspace(min(1, last), last, _SAMPLES).astype(int)).tolist()
-    rows = [describe_pair(footage.frame(max(n - 1, 0)), footage.frame(n)) for n in numbers]
+    rows = [describe_pair(video.frame(max(n - 1, 0)), video.frame(n)) for n in numbers]
     return {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}

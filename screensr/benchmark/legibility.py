@@ -35,12 +35,12 @@ class _Crop(NamedTuple):
 
 
 def read_case(
-    renditions: MethodOutputs, ocr: Ocr, correct: Correct | None = None
+    outputs: MethodOutputs, ocr: Ocr, correct: Correct | None = None
 ) -> dict[Output, Readings]:
-    regions, outputs = renditions.case.regions, renditions.case.outputs
-    readings = {output: [Reading("", 0)] * len(regions) for output in outputs}
-    worst: dict[Output, list[tuple[int, int, Pixels]]] = {output: [] for output in outputs}
-    found = _corrected(renditions, ocr, correct) if correct else _in_batches(renditions, ocr)
+    regions, every = outputs.case.regions, outputs.case.outputs
+    readings = {output: [Reading("", 0)] * len(regions) for output in every}
+    worst: dict[Output, list[tuple[int, int, Pixels]]] = {output: [] for output in every}
+    found = _corrected(outputs, ocr, correct) if correct else _in_batches(outputs, ocr)
     for (output, number, pixels), reading in found:
         readings[output][number] = reading
         if edits := count_errors(regions[number].text, reading.text).edits:
@@ -50,19 +50,17 @@ def read_case(
         output: Readings(
             readings[output],
             {number: pixels for _, number, pixels in worst[output]},
-            renditions.doubts(output),
+            outputs.doubts(output),
         )
-        for output in outputs
+        for output in every
     }
 
 
-def _pages(renditions: MethodOutputs) -> Iterator[tuple[Pixels, list[_Crop]]]:
+def _pages(outputs: MethodOutputs) -> Iterator[tuple[Pixels, list[_Crop]]]:
     """Each annotated frame of each output, and its regions."""
-    regions, by_frame = renditions.case.regions, renditions.case.by_frame()
-    for output in renditions.case.outputs:
-        for numbers, frame in zip(
-            by_frame.values(), renditions.frames(output, by_frame), strict=True
-        ):
+    regions, by_frame = outputs.case.regions, outputs.case.by_frame()
+    for output in outputs.case.outputs:
+        for numbers, frame in zip(by_frame.values(), outputs.frames(output, by_frame), strict=True):
             yield (
                 frame.y,
                 [_Crop(output, n, cut_out(frame.y, regions[n].rectangle)) for n in numbers],
@@ -74,20 +72,20 @@ def _read(case: Case, ocr: Ocr, crops: list[_Crop]) -> list[Reading]:
     return read_regions(ocr, [crop.pixels for crop in crops], line_counts)
 
 
-def _in_batches(renditions: MethodOutputs, ocr: Ocr) -> Iterator[tuple[_Crop, Reading]]:
-    crops = (crop for _, crops in _pages(renditions) for crop in crops)
+def _in_batches(outputs: MethodOutputs, ocr: Ocr) -> Iterator[tuple[_Crop, Reading]]:
+    crops = (crop for _, crops in _pages(outputs) for crop in crops)
     while batch := list(itertools.islice(crops, _BATCH)):
-        yield from zip(batch, _read(renditions.case, ocr, batch), strict=True)
+        yield from zip(batch, _read(outputs.case, ocr, batch), strict=True)
 
 
 def _corrected(
-    renditions: MethodOutputs, ocr: Ocr, correct: Correct
+    outputs: MethodOutputs, ocr: Ocr, correct: Correct
 ) -> Iterator[tuple[_Crop, Reading]]:
     """A page at a time, since its other lines are the context."""
-    for page, crops in _pages(renditions):
+    for page, crops in _pages(outputs):
         lines = [
-            TextLine(renditions.case.regions[crop.number].rectangle, *reading)
-            for crop, reading in zip(crops, _read(renditions.case, ocr, crops), strict=True)
+            TextLine(outputs.case.regions[crop.number].rectangle, *reading)
+            for crop, reading in zip(crops, _read(outputs.case, ocr, crops), strict=True)
         ]
         for crop, line in zip(crops, correct(page, lines, ()), strict=True):
             yield crop, Reading(line.text, line.confidence)

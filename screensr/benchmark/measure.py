@@ -7,7 +7,7 @@ from functools import lru_cache
 from screensr.benchmark.descriptors import describe
 from screensr.benchmark.legibility import Readings, read_case
 from screensr.benchmark.metrics import METRICS
-from screensr.benchmark.outputs import MethodOutputs, open_renditions
+from screensr.benchmark.outputs import MethodOutputs, open_outputs
 from screensr.benchmark.protocols import Protocol
 from screensr.benchmark.study import SOURCE, Case, Output
 from screensr.core.choices import Device
@@ -60,29 +60,29 @@ def _measure_case(task: tuple[Case, Settings], threads: int) -> Measurements:
     choices = settings.engine, settings.language, settings.correction, settings.device
     ocr, correct = _reader(*choices, threads) if case.regions else (None, None)
     whole = bool(settings.metrics)
-    with open_renditions(case, settings.protocol, settings.device, threads, whole) as renditions:
+    with open_outputs(case, settings.protocol, settings.device, threads, whole) as outputs:
         if ocr:
-            result.text = read_case(renditions, ocr, correct)
+            result.text = read_case(outputs, ocr, correct)
         if whole:
             with IndexedVideo(case.source) as source:
                 result.content = describe(source)
                 for output in case.outputs:
                     if output.method != SOURCE:
-                        result.metrics[output] = _compare(source, renditions, output, settings)
+                        result.metrics[output] = _compare(source, outputs, output, settings)
                     if output.level is not None:
-                        result.kbps[output] = renditions.kilobits_a_second(output)
+                        result.kbps[output] = outputs.kilobits_a_second(output)
     return result
 
 
 def _compare(
-    source: IndexedVideo, renditions: MethodOutputs, output: Output, settings: Settings
+    source: IndexedVideo, outputs: MethodOutputs, output: Output, settings: Settings
 ) -> dict[str, float]:
     metrics = {
-        name: METRICS[name].start(settings.every or METRICS[name].every)
+        name: METRICS[name].start(settings.every or METRICS[name].every, settings.device)
         for name in settings.metrics
     }
-    view = Box.at(0, 0, renditions.case.size)
-    for reference, distorted in zip(source.frames(), renditions.frames(output), strict=True):
+    view = Box.at(0, 0, outputs.case.size)
+    for reference, distorted in zip(source.frames(), outputs.frames(output), strict=True):
         for metric in metrics.values():
             metric.add(crop(reference, view), distorted)
     return {name: metric.result() for name, metric in metrics.items()}

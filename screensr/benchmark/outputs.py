@@ -40,8 +40,8 @@ class MethodOutputs:
 
     def frames(self, output: Output, numbers: Iterable[int] | None = None) -> Iterator[Frame]:
         """All of them, or those with these rising numbers, at the source's size."""
-        with IndexedVideo(output.path or self.stream(output)) as footage:
-            frames = footage.frames() if numbers is None else map(footage.frame, numbers)
+        with IndexedVideo(output.path or self.stream(output)) as video:
+            frames = video.frames() if numbers is None else map(video.frame, numbers)
             if output.model is not None:
                 upscaler = Upscaler(
                     output.model,
@@ -52,7 +52,7 @@ class MethodOutputs:
                 )
                 frames = upscaler.map(frames)
             for frame in frames:
-                check_picture(footage.path, frame.size, self.case)
+                check_picture(video.path, frame.size, self.case)
                 yield crop(frame, Box.at(0, 0, self.case.size))
 
     def doubts(self, output: Output) -> list[float]:
@@ -60,17 +60,17 @@ class MethodOutputs:
         if output.model is None or (doubt := open_doubt(output.model)) is None:
             return []
         doubts: dict[int, float] = {}
-        with IndexedVideo(self.stream(output)) as footage:
-            size = footage.size.times(self.protocol.scale)
+        with IndexedVideo(self.stream(output)) as video:
+            size = video.size.times(self.protocol.scale)
             for frame, numbers in self.case.by_frame().items():
                 boxes = [self.case.regions[number].rectangle for number in numbers]
-                found = doubt.of_lines(footage.frame(frame), boxes, size)
+                found = doubt.of_lines(video.frame(frame), boxes, size)
                 doubts.update(zip(numbers, found, strict=True))
         return [doubts[number] for number in sorted(doubts)]
 
 
 @contextmanager
-def open_renditions(
+def open_outputs(
     case: Case, protocol: Protocol, device: Device, threads: int, whole: bool
 ) -> Iterator[MethodOutputs]:
     """Degrades the source as far as its last annotated frame; or `whole`, and then also for the
@@ -79,9 +79,9 @@ def open_renditions(
         as_user_error("temporary folder"),
         tempfile.TemporaryDirectory(prefix="screensr-") as folder,
     ):
-        renditions = MethodOutputs(case, protocol, device, threads, Path(folder))
+        outputs = MethodOutputs(case, protocol, device, threads, Path(folder))
         targets = {
-            renditions.stream(output): protocol.degradation(
+            outputs.stream(output): protocol.degradation(
                 output.level, None if output.path or output.model else 1
             )
             for output in case.outputs
@@ -91,4 +91,7 @@ def open_renditions(
             stop = None if whole else max(region.frame for region in case.regions) + 1
             with IndexedVideo(case.source) as source:
                 degrade_to_files(source, targets, protocol.spherical, stop)
-        yield renditions
+        yield outputs
+
+
+open_renditions = open_outputs

@@ -20,13 +20,17 @@ class Protocol:
     def unit(self) -> str:
         return "kbit/s" if self.by_rate else "QP"
 
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return ("ws-psnr", "ws-ssim") if self.spherical else ("psnr", "ssim", "vmaf")
+
     def tag(self, level: int) -> str:
         return f"{level}kbps" if self.by_rate else f"qp{level}"
 
     def degradation(self, level: int, scale: int | None = None) -> Degradation:
         return Degradation((h265_at_rate if self.by_rate else h265)(level), scale or self.scale)
 
-    def with_qps(self, qps: Sequence[int] | None) -> "Protocol":
+    def with_qps(self, qps: Sequence[int] | None) -> Protocol:
         if not qps:
             return self
         if self.by_rate:

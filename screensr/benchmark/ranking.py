@@ -4,10 +4,13 @@ import itertools
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from screensr.benchmark.challenge import icme_score
-from screensr.benchmark.votes import Opinion, method_key
+from screensr.benchmark.figures import MethodResult
+from screensr.benchmark.results import Results
+from screensr.benchmark.votes import Opinion, method_key, read_votes
 from screensr.core.errors import ScreensrError
 
 
@@ -15,7 +18,7 @@ class Estimate(NamedTuple):
     mean: float
     ci95: float
 
-    def ties(self, other: "Estimate") -> bool:
+    def ties(self, other: Estimate) -> bool:
         return abs(self.mean - other.mean) <= max(self.ci95, other.ci95) + 1e-12
 
 
@@ -57,28 +60,52 @@ def correlations(first: Sequence[Estimate], second: Sequence[Estimate]) -> dict[
     return {name: float(v[0]) if math.isfinite(v[0]) else None for name, v in values.items()}
 
 
-def leaderboard(
-    opinions: Mapping[str, Opinion], error_rates: Mapping[str, float] | None = None
-) -> dict[str, dict[str, Any]]:
-    """The methods that people voted on, best first: by Eq. 1, or without CERs by CMOS alone."""
+def add_ranks(results: Results, opinions: Mapping[str, Opinion]) -> None:
+    """Rank the methods that people voted on: by Eq. 1, or without CERs by CMOS alone."""
     estimates = {name: Estimate(o.cmos, o.ci95 or 0) for name, o in opinions.items()}
-    rows: dict[str, dict[str, Any]] = {
-        name: {
-            "rank": rank,
-            "cmos_rank": rank,
-            "cmos": o.cmos,
-            "cmos_ci95": o.ci95,
-            "votes": o.votes,
-        }
-        for name, rank in chained_ranks(estimates).items()
-        for o in [opinions[name]]
+    scores = {}
+    for name, rank in chained_ranks(estimates).items():
+        method, opinion = results.methods[name], opinions[name]
+        method.rank = method.cmos_rank = rank
+        method.cmos, method.cmos_ci95, method.votes = opinion.cmos, opinion.ci95, opinion.votes
+        if method.cer is not None:
+            method.score = icme_score(opinion.cmos, method.cer)
+            scores[name] = Estimate(-method.score, 0)
+    for name, rank in chained_ranks(scores).items():
+        results.methods[name].rank = rank
+
+
+def add_correlations(results: Results) -> None:
+    """Between CMOS and each measure that three ranked methods or more have."""
+    columns: dict[str, list[tuple[Estimate, Estimate]]] = {}
+    for method in results.methods.values():
+        if method.cmos is not None:
+            cmos = Estimate(method.cmos, method.cmos_ci95 or 0)
+            for key, measure in method.measures.items():
+                low, high = measure.ci95 or (0, 0)
+                columns.setdefault(key, []).append((cmos, Estimate(measure.mean, (high - low) / 2)))
+    results.correlations = {
+        key: correlations(*zip(*pairs, strict=True))
+        for key, pairs in columns.items()
+        if len(pairs) > 2
     }
-    if error_rates is None:
-        return rows
-    for name, row in rows.items():
-        row.update(cer=error_rates[name], score=icme_score(row["cmos"], error_rates[name]))
-    ranks = chained_ranks({name: Estimate(-row["score"], 0) for name, row in rows.items()})
-    return {name: rows[name] | {"rank": rank} for name, rank in ranks.items()}
+
+
+def rank_votes(votes: Sequence[Path], scores: Path | None = None) -> Results:
+    """The methods in the vote files, best first, with the CERs of the results file `scores`."""
+    opinions = read_votes(votes)
+    results = Results(methods={name: MethodResult() for name in opinions})
+    if scores:
+        measured = Results.load(scores).methods
+        opinions = match_methods(opinions, list(measured))
+        if any(measured[name].cer is None for name in opinions):
+            raise ScreensrError(f"{scores}: holds no CERs; give what `screensr cer --json` prints")
+        if len({frozenset(measured[name].per_qp) for name in opinions} - {frozenset()}) > 1:
+            raise ScreensrError(f"{scores}: the methods have different QPs, and cannot be ranked")
+        results.methods = {name: MethodResult(cer=measured[name].cer) for name in opinions}
+    add_ranks(results, opinions)
+    results.methods = dict(sorted(results.methods.items(), key=lambda item: item[1].rank or 0))
+    return results
 
 
 def match_methods(opinions: Mapping[str, Opinion], methods: Sequence[str]) -> dict[str, Opinion]:

@@ -1,10 +1,10 @@
 """Character error rates, with their uncertainty."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
+from screensr.benchmark.figures import ErrorRate, Interval
 from screensr.ocr.cer import ErrorCount
 from screensr.ocr.engine import Reading
 
@@ -15,7 +15,7 @@ def error_rates(
     truths: Sequence[str],
     readings: dict[int | None, list[Reading]],
     count: Callable[[str, str], ErrorCount],
-) -> dict[str, Any]:
+) -> ErrorRate:
     """Pooled over characters for each level, and the mean of the levels, with 95% intervals.
 
     The bootstrap draws regions, the same ones for every level and every method.
@@ -25,7 +25,7 @@ def error_rates(
     )
     edits, characters = counts[..., 0].astype(float), counts[0, :, 1].astype(float)
     if not characters.any():
-        return {"cer": None, "ci95": None, "per_qp": {}, "per_qp_ci95": {}}
+        return ErrorRate(cer=None, ci95=None, per_qp={}, per_qp_ci95={})
     random = np.random.default_rng(0)
     resampled: list[float] = []
     while len(resampled) < _RESAMPLES:
@@ -34,13 +34,14 @@ def error_rates(
             resampled.append(edits @ weights / total)
     rates, samples = edits.sum(1) / characters.sum(), np.array(resampled)
 
-    def interval(values: np.ndarray) -> list[float]:
-        return [float(bound) for bound in np.quantile(values, [0.025, 0.975])]
+    def interval(values: np.ndarray) -> Interval:
+        low, high = np.quantile(values, [0.025, 0.975])
+        return low, high
 
     levels = [(n, str(level)) for n, level in enumerate(readings) if level is not None]
-    return {
-        "cer": float(rates.mean()),
-        "ci95": interval(samples.mean(1)),
-        "per_qp": {level: float(rates[n]) for n, level in levels},
-        "per_qp_ci95": {level: interval(samples[:, n]) for n, level in levels},
-    }
+    return ErrorRate(
+        cer=rates.mean(),
+        ci95=interval(samples.mean(1)),
+        per_qp={level: rates[n] for n, level in levels},
+        per_qp_ci95={level: interval(samples[:, n]) for n, level in levels},
+    )

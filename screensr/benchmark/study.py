@@ -143,9 +143,9 @@ def _check(cases: Sequence[Case]) -> None:
     for case in cases:
         last = max((region.frame for region in case.regions), default=0)
         for path in dict.fromkeys(output.path or case.source for output in case.outputs):
-            with IndexedVideo(path) as footage:
-                check_picture(path, footage.size, case)
-                footage.check_number(last)
+            with IndexedVideo(path) as video:
+                check_picture(path, video.size, case)
+                video.check_number(last)
     levels: dict[str, set[int | None]] = {}
     for output in cases[0].outputs:
         if output.method != SOURCE:

@@ -24,7 +24,7 @@ class Opinion(NamedTuple):
     deviation: float
 
     @classmethod
-    def of(cls, votes: Sequence[float]) -> "Opinion":
+    def of(cls, votes: Sequence[float]) -> Opinion:
         return cls(len(votes), fmean(votes), stdev(votes) if len(votes) > 1 else 0.0)
 
     @property

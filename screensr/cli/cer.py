@@ -41,25 +41,27 @@ def cer(
     screensr cer --annotations ann.json ours/ theirs/ --engine tesseract --json
     screensr cer --annotations ann.json --model fast --correct-text
     """
-    from screensr.benchmark.measure import Settings, measure
-    from screensr.benchmark.protocols import PROTOCOLS
-    from screensr.benchmark.report.tables import cer_table
-    from screensr.benchmark.results import summarise
-    from screensr.benchmark.study import add_methods, annotated_cases
+    from screensr.benchmark import run
+    from screensr.benchmark.tables import cer_table
     from screensr.jobs.workers import Workers
 
-    correction = parse_correction(correct_text, language_model, words)
-    protocol = PROTOCOLS["icme-3"].with_qps(qps)
-    settings = Settings(protocol, engine, language, device, correction=correction)
-    cases = annotated_cases(annotations)
-    add_methods(cases, folders or [], models or [], settings.protocol, qps)
     with progress_bar("Reading clips") as progress:
-        measured = measure(cases, settings, Workers.automatic(ray), progress)
-    results = summarise(cases, measured, settings)
+        results = run.cer(
+            annotations,
+            folders=folders or (),
+            models=models or (),
+            qps=qps or (),
+            engine=engine,
+            language=language,
+            correct_text=parse_correction(correct_text, language_model, words),
+            device=device,
+            workers=Workers.automatic(ray),
+            progress=progress,
+        )
     if as_json:
-        print_json(results)
+        print_json(results.to_dict())
     else:
         print_table(cer_table(results))
-        say(f"{results['characters']:,} characters in {results['regions']:,} regions, by {engine}.")
-    if results["unconfirmed"]:
-        say(f"{results['unconfirmed']:,} of the regions are unconfirmed OCR proposals.")
+        say(f"{results.characters:,} characters in {results.regions:,} regions, by {engine}.")
+    if results.unconfirmed:
+        say(f"{results.unconfirmed:,} of the regions are unconfirmed OCR proposals.")

@@ -3,9 +3,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from screensr.annotations.formats import FORMAT_NAMES
 from screensr.cli.arguments import OverwriteOption, parse_size
 from screensr.cli.console import printable, say
-from screensr.core.choices import FormatName
+
+_FORMAT = "|".join(FORMAT_NAMES)
 
 
 def convert(
@@ -14,10 +16,10 @@ def convert(
         Path, Option("-o", "--output", help="A file; for other tools' formats, a folder.")
     ],
     to: Annotated[
-        FormatName | None, Option(help="[default: csv for a .csv, else screensr]")
+        str | None, Option(metavar=_FORMAT, help="[default: csv for a .csv, else screensr]")
     ] = None,
     source_format: Annotated[
-        FormatName | None, Option("--from", help="[default: detected]")
+        str | None, Option("--from", metavar="FORMAT", help="[default: detected]")
     ] = None,
     media: Annotated[Path | None, Option(help="The clips' folder, if not the input's.")] = None,
     size: Annotated[
@@ -32,21 +34,13 @@ def convert(
     screensr convert Label.txt -o ann.json
     screensr convert ann.json -o for-labelme/ --to labelme
     """
-    from screensr.annotations.conversion import export_annotations, import_annotations
-    from screensr.annotations.file import save_annotations
-    from screensr.annotations.formats import FOLDER_WRITERS, spreadsheet
-    from screensr.core.files import check_target
+    from screensr.annotations.conversion import convert_annotations
     from screensr.core.frame import Size
 
-    to = to or ("csv" if output.suffix.lower() == ".csv" else "screensr")
-    folder = output if to in FOLDER_WRITERS else output.parent
     default_size = Size(*parse_size(size)) if size else None
-    annotations = import_annotations(inputs, folder, source_format, default_size, media)
-    if to in FOLDER_WRITERS:
-        export_annotations(annotations, folder, to, overwrite)
-    else:
-        check_target(output, overwrite, inputs)
-        (spreadsheet.write if to == "csv" else save_annotations)(output, annotations)
+    annotations = convert_annotations(
+        inputs, output, to, source_format, default_size, media, overwrite
+    )
     regions = sum(len(clip.regions) for clip in annotations.clips)
     say(f"{regions:,} regions in {len(annotations.clips):,} clips.")
     print(printable(str(output)))

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
+from screensr.benchmark.metrics import METRICS
 from screensr.cli.arguments import (
     AnnotationsOption,
     DeviceOption,
@@ -18,7 +19,6 @@ from screensr.cli.arguments import (
     ReferencesOption,
 )
 from screensr.cli.console import print_json, print_table, progress_bar, say
-from screensr.core.errors import require_torch
 
 
 def evaluate(
@@ -31,7 +31,7 @@ def evaluate(
     qps: QpOption = None,
     metrics: Annotated[
         list[str] | None,
-        Option("--metric", help="psnr, ssim, vmaf, lpips, ws-psnr or ws-ssim; repeatable."),
+        Option("--metric", help=f"One of {', '.join(METRICS)}; repeatable."),
     ] = None,
     lpips: Annotated[
         bool, Option("--lpips", help="Add LPIPS, which downloads VGG-16 on first use.")
@@ -56,35 +56,33 @@ def evaluate(
     screensr evaluate --annotations ann.json ours/ --model lanczos --votes votes.csv
     screensr evaluate --reference spheres/ --protocol icip-x4 -o report/
     """
-    from screensr.benchmark.measure import Settings
-    from screensr.benchmark.metrics import FLAT_DEFAULTS, SPHERICAL_DEFAULTS
-    from screensr.benchmark.protocols import PROTOCOLS
-    from screensr.benchmark.report.evaluation import FILES, write_report
-    from screensr.benchmark.report.tables import leaderboard_table
-    from screensr.benchmark.run import evaluate_cases
-    from screensr.benchmark.study import add_methods, find_cases
-    from screensr.core.files import check_target
+    from screensr.benchmark import run
+    from screensr.benchmark.tables import leaderboard_table
     from screensr.jobs.workers import Workers
 
-    for name in FILES:
-        check_target(output / name, overwrite, [*(votes or []), *filter(None, [annotations])])
-    track = PROTOCOLS[protocol].with_qps(qps)
-    chosen = [*(metrics or (SPHERICAL_DEFAULTS if track.spherical else FLAT_DEFAULTS))]
-    chosen = list(dict.fromkeys([name.lower() for name in chosen] + ["lpips"] * lpips))
-    if "lpips" in chosen:
-        require_torch()
-    cases = find_cases(annotations, references or [])
-    add_methods(cases, folders or [], models or [], track, qps)
-    settings = Settings(track, engine, language, device, chosen, every)
     with progress_bar("Scoring clips") as progress:
-        workers = Workers.automatic(ray)
-        results, measured = evaluate_cases(cases, settings, votes or [], anchor, workers, progress)
-    write_report(output, results, cases, measured)
+        results = run.evaluate(
+            annotations,
+            references=references or (),
+            folders=folders or (),
+            models=models or (),
+            protocol=protocol,
+            qps=qps or (),
+            metrics=metrics or (),
+            lpips=lpips,
+            every=every,
+            votes=votes or (),
+            anchor=anchor,
+            engine=engine,
+            language=language,
+            device=device,
+            output=output,
+            overwrite=overwrite,
+            workers=Workers.automatic(ray),
+            progress=progress,
+        )
     if as_json:
-        print_json(results)
+        print_json(results.to_dict())
     else:
-        print_table(leaderboard_table(results["methods"]))
-    say(
-        f"The report is {output / FILES[-1]}."
-        + ("" if "lpips" in chosen else " --lpips adds LPIPS.")
-    )
+        print_table(leaderboard_table(results))
+    say(f"The report is {output / 'report.html'}.")

@@ -36,7 +36,14 @@ def score(
     elif opinion is not None and rate is not None and not for_icip:
         value, decimals = icme_score(opinion, rate), 4
     elif cmos and opinion is None and rate is None and not for_icip:
-        _rank(list(map(Path, cmos)), Path(cer) if cer else None, as_json)
+        from screensr.benchmark.ranking import rank_votes
+        from screensr.benchmark.tables import leaderboard_table
+
+        results = rank_votes(list(map(Path, cmos)), Path(cer) if cer else None)
+        if as_json:
+            print_json(results.to_dict())
+        else:
+            print_table(leaderboard_table(results))
         return
     else:
         raise ScreensrError(
@@ -54,23 +61,3 @@ def _number(text: str | None) -> float | None:
         return float((text or "").replace("−", "-").replace(",", "."))
     except ValueError:
         return None
-
-
-def _rank(votes: list[Path], results: Path | None, as_json: bool) -> None:
-    from screensr.benchmark.ranking import leaderboard, match_methods
-    from screensr.benchmark.report.tables import leaderboard_table
-    from screensr.benchmark.results import read_error_rates
-    from screensr.benchmark.votes import read_votes
-
-    opinions, rates = read_votes(votes), None
-    if results:
-        measured = read_error_rates(results)
-        opinions = match_methods(opinions, list(measured))
-        if len({measured[name][1] for name in opinions} - {frozenset()}) > 1:
-            raise ScreensrError(f"{results}: the methods have different QPs, and cannot be ranked")
-        rates = {name: measured[name][0] for name in opinions}
-    board = leaderboard(opinions, rates)
-    if as_json:
-        print_json({"methods": board})
-    else:
-        print_table(leaderboard_table(board))

@@ -18,7 +18,7 @@ from screensr.video.indexed import IndexedVideo
 
 
 def score(name, *pairs, every=1):
-    metric = METRICS[name].start(every)
+    metric = METRICS[name].start(every, "cpu")
     for pair in pairs:
         metric.add(*pair)
     return metric.result()

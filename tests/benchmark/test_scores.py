@@ -64,7 +64,9 @@ def test_the_tied_ranks_of_tracks_1_and_2(means, intervals, ranks):
 
 def test_ranks_for_tau_b95():
     means = (4, 3.5, 3.3)
-    narrow, wide = (list(map(Estimate, means, ci)) for ci in ((0.6, 0.3, 0.2), (0.8, 0.4, 0.3)))
+    narrow, wide = (
+        list(map(Estimate, means, ci, strict=True)) for ci in ((0.6, 0.3, 0.2), (0.8, 0.4, 0.3))
+    )
     assert (grouped_ranks(narrow), grouped_ranks(wide)) == ([3, 1.5, 1.5], [2, 2, 2])
     exact = [Estimate(mean, 0) for mean in (9, 2, 1)]
     found = correlations(narrow, exact)

@@ -1,24 +1,21 @@
-"""Other tools' annotation formats. A new one is one file here and a line in each table."""
+"""Other tools' annotation formats. A new one is one file here and one line in the table."""
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from screensr.annotations.formats import coco, icdar, labelme, labelstudio, ppocrlabel, spreadsheet
-from screensr.annotations.formats.picture import Picture
+from screensr.core.lazy import LazyTable
 
-READERS: dict[str, Callable[[Path], Iterator[Picture]]] = {
-    "labelme": labelme.read,
-    "icdar": icdar.read,
-    "ppocrlabel": ppocrlabel.read,
-    "coco": coco.read,
-    "labelstudio": labelstudio.read,
-    "csv": spreadsheet.read,
-}
-FOLDER_WRITERS: dict[str, Callable[[list[Picture]], dict[str, str]]] = {
-    "labelme": labelme.write,
-    "icdar": icdar.write,
-    "ppocrlabel": ppocrlabel.write,
-    "coco": coco.write,
-    "labelstudio": labelstudio.write,
-}
-"""Each gives the names and the contents of the files that go beside the pictures."""
+if TYPE_CHECKING:
+    from screensr.annotations.formats.picture import Format
+
+FORMATS: LazyTable[Format] = LazyTable(
+    {
+        "labelme": ".labelme",
+        "icdar": ".icdar",
+        "ppocrlabel": ".ppocrlabel",
+        "coco": ".coco",
+        "labelstudio": ".labelstudio",
+    },
+    __name__,
+)
+FORMAT_NAMES = ("screensr", "csv", *FORMATS)
+"""With this project's own two, which annotate clips and are one file each."""

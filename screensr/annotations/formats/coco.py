@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from screensr.annotations.formats.picture import Picture
+from screensr.annotations.formats.picture import Picture, Sample
 from screensr.core.files import read_json
 from screensr.core.frame import Size
 
 _TEXT_KEYS = ("utf8_string", "text", "transcription")
+
+
+def recognises(sample: Sample) -> bool:
+    return sample.has("anns", "images")
 
 
 def read(path: Path) -> Iterator[Picture]:
@@ -29,7 +33,7 @@ def read(path: Path) -> Iterator[Picture]:
     yield from pictures.values()
 
 
-def write(pictures: list[Picture]) -> dict[str, str]:
+def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
     data: dict[str, Any] = {"info": {}, "cats": {}, "imgs": {}, "anns": {}, "imgToAnns": {}}
     for image_id, picture in enumerate(pictures, 1):
         assert picture.size

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from screensr.annotations.formats.picture import Picture, corners
+from screensr.annotations.formats.picture import Picture, Sample, corners
 from screensr.core.files import IMAGE_SUFFIXES, read_text
 
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
@@ -12,7 +12,9 @@ _QUADRILATERAL = re.compile(f"{_NUMBER}," * 8 + "(.*)")
 _RECTANGLE = re.compile(f"{_NUMBER}[, ]" * 4 + r'\s*"(.*)"\s*')  # The 2013 competition's.
 
 
-def recognises(line: str) -> bool:
+def recognises(sample: Sample) -> bool:
+    if not (line := sample.first_line):
+        return sample.name.startswith("gt_")
     return bool(_QUADRILATERAL.fullmatch(line) or _RECTANGLE.fullmatch(line))
 
 
@@ -32,7 +34,7 @@ def read(path: Path) -> Iterator[Picture]:
     yield picture
 
 
-def write(pictures: list[Picture]) -> dict[str, str]:
+def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
     """The format has no line breaks, so they become spaces."""
     return {
         f"gt_{Path(picture.name).stem}.txt": "".join(

@@ -4,9 +4,13 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from screensr.annotations.formats.picture import Picture
+from screensr.annotations.formats.picture import Picture, Sample
 from screensr.core.files import read_json
 from screensr.core.frame import Size
+
+
+def recognises(sample: Sample) -> bool:
+    return sample.has("shapes")
 
 
 def read(path: Path) -> Iterator[Picture]:
@@ -19,7 +23,7 @@ def read(path: Path) -> Iterator[Picture]:
     yield picture
 
 
-def write(pictures: list[Picture]) -> dict[str, str]:
+def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
     files = {}
     for picture in pictures:
         assert picture.size

@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from screensr.annotations.formats.picture import Picture
+from screensr.annotations.formats.picture import Picture, Sample
 from screensr.core.files import read_json
 from screensr.core.frame import Size
+
+
+def recognises(sample: Sample) -> bool:
+    return isinstance(sample.json, list)
 
 
 def read(path: Path) -> Iterator[Picture]:
@@ -41,7 +45,7 @@ def _outline(value: dict[str, Any], size: Size) -> list[tuple[float, float]]:
     return [(point.real, point.imag) for point in points]
 
 
-def write(pictures: list[Picture]) -> dict[str, str]:
+def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
     tasks = []
     for picture in pictures:
         assert picture.size

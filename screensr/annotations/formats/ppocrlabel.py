@@ -1,11 +1,16 @@
 """PPOCRLabel and PaddleLabel: a Label.txt with a picture's name and its JSON on each line."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from screensr.annotations.formats.picture import Picture, corners
+from screensr.annotations.formats.picture import Picture, Sample, corners
 from screensr.core.files import read_text
+
+
+def recognises(sample: Sample) -> bool:
+    return bool(re.match(r"[^\t{]+\t\s*\[", sample.first_line))
 
 
 def read(path: Path) -> Iterator[Picture]:
@@ -23,7 +28,7 @@ def read(path: Path) -> Iterator[Picture]:
         yield picture
 
 
-def write(pictures: list[Picture]) -> dict[str, str]:
+def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
     lines = []
     for picture in pictures:
         regions = [

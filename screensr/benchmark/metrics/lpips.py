@@ -1,5 +1,6 @@
 """LPIPS with the VGG-16 backbone."""
 
+from screensr.benchmark.metrics.base import FrameMean, Metric
 from screensr.core.errors import require_torch
 from screensr.core.frame import Frame
 from screensr.video.convert import to_rgb
@@ -19,3 +20,6 @@ def lpips(reference: Frame, distorted: Frame) -> float:
     )
     with torch.inference_mode():
         return float(network(first, second))
+
+
+LPIPS = Metric("LPIPS", lambda every, _: FrameMean(lpips, every), 4, False, every=150)

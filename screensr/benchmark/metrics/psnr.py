@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from screensr.benchmark.metrics.base import FrameMean, Metric
 from screensr.core.frame import Frame
 from screensr.core.sphere import sphere_weights
 
@@ -22,3 +23,7 @@ def psnr(reference: Frame, distorted: Frame) -> float:
 def ws_psnr(reference: Frame, distorted: Frame) -> float:
     rows = np.square(cv2.absdiff(reference.y, distorted.y), dtype=np.float32).mean(1, np.float64)
     return _decibels(float(np.average(rows, weights=sphere_weights(len(rows)))))
+
+
+PSNR = Metric("PSNR", lambda every, _: FrameMean(psnr, every), 2)
+WS_PSNR = Metric("WS-PSNR", lambda every, _: FrameMean(ws_psnr, every), 3)

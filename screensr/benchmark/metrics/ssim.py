@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from screensr.benchmark.metrics.base import FrameMean, Metric
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Box, Frame, Size
 from screensr.core.sphere import sphere_weights
@@ -44,7 +45,7 @@ class Ssim:
             raise ScreensrError(f"a picture of {reference.size} is too small for SSIM")
         planes, whole = (reference.y, distorted.y), reference.box
         if self._last and self._last[0].shape == reference.y.shape:
-            changed = np.bitwise_or(*map(cv2.absdiff, planes, self._last))
+            changed = np.bitwise_or(*map(cv2.absdiff, planes, self._last, strict=True))
         else:
             changed = np.ones_like(reference.y)
             self._map = np.zeros(whole.grown(-_RADIUS).size[::-1], np.float32)
@@ -58,3 +59,7 @@ class Ssim:
                 self._map[place.slices] = _similarity(*(plane[seen.slices] for plane in planes))
         weights = sphere_weights(whole.bottom)[_RADIUS:-_RADIUS] if self._spherical else None
         return float(np.average(self._map.mean(1).astype(float), weights=weights))
+
+
+SSIM = Metric("SSIM", lambda every, _: FrameMean(Ssim(), every), 4)
+WS_SSIM = Metric("WS-SSIM", lambda every, _: FrameMean(Ssim(spherical=True), every), 4)

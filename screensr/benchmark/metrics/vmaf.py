@@ -11,7 +11,7 @@ from statistics import fmean
 import av
 from av.filter import Graph
 
-from screensr.benchmark.metrics.metric import Repeats
+from screensr.benchmark.metrics.base import Metric, Repeats
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Frame
 from screensr.core.machine import cores
@@ -69,3 +69,6 @@ class Vmaf:
         with self._folder:
             frames = json.loads(self._log.read_text())["frames"]
         return fmean([frame["metrics"]["vmaf"] for frame in frames], self._weights[:: self._every])
+
+
+VMAF = Metric("VMAF", lambda every, _: Vmaf(every), 2)

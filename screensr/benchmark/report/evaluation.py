@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from screensr.benchmark import tables
 from screensr.benchmark.measure import Measurements
-from screensr.benchmark.report import plots, tables
+from screensr.benchmark.report import plots
 from screensr.benchmark.report.pages import write_page
-from screensr.benchmark.results import Results, readings_of
+from screensr.benchmark.results import Results
 from screensr.benchmark.study import Case
+from screensr.benchmark.summary import readings_of
 from screensr.core.files import write_text
 from screensr.core.tables import write_table
 from screensr.ocr.cer import confusions, count_errors, differences
@@ -27,10 +29,10 @@ def write_report(
     folder: Path, results: Results, cases: Sequence[Case], measured: Sequence[Measurements]
 ) -> None:
     as_json, as_csv, page = (folder / name for name in FILES)
-    write_text(as_json, json.dumps(results, indent=1, allow_nan=False) + "\n")
+    write_text(as_json, json.dumps(results.to_dict(), indent=1) + "\n")
     write_table(as_csv, tables.flat_rows(results))
     truths = [region.text for case in cases for region in case.regions]
-    read = results["methods"] if truths else ()
+    read = results.methods if truths else ()
     write_page(
         page,
         "report.html",

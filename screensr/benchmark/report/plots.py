@@ -1,6 +1,7 @@
 """The report's figures, as SVG."""
 
 import io
+import itertools
 import warnings
 
 import cv2
@@ -9,9 +10,9 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from screensr.benchmark.report.tables import label
-from screensr.benchmark.results import Results, measures_of
+from screensr.benchmark.results import Results
 from screensr.benchmark.study import FULL_SIZE
+from screensr.benchmark.tables import label
 from screensr.video.images import data_url
 
 _MARKERS = "osD^v<>Pp"
@@ -33,14 +34,12 @@ def _url(figure: Figure) -> str:
 
 def rate_distortion_plots(results: Results) -> dict[str, str]:
     """Without H.265 at full size, which would squeeze the methods into a corner."""
-    methods = {name: f for name, f in results["methods"].items() if f["kbps"] and name != FULL_SIZE}
+    methods = {name: m for name, m in results.methods.items() if m.kbps and name != FULL_SIZE}
     plots = {}
-    for key in dict.fromkeys(key for figures in methods.values() for key in measures_of(figures)):
+    for key in dict.fromkeys(key for method in methods.values() for key in method.measures):
         figure, axes = _axes("Bit rate (kbit/s)", label(key))
-        for number, figures in enumerate(methods.values()):
-            values = measures_of(figures)[key]["per_qp"]
-            rates = [figures["kbps"][level] for level in values]
-            axes.plot(rates, list(values.values()), marker=_MARKERS[number % len(_MARKERS)])
+        for method, marker in zip(methods.values(), itertools.cycle(_MARKERS)):
+            axes.plot(*zip(*method.curve(key), strict=True), marker=marker)
         axes.xaxis.set_major_locator(ticker.MaxNLocator(6))
         for text in axes.legend(axes.lines, list(methods), fontsize="small").get_texts():
             text.set_parse_math(False)
@@ -52,7 +51,7 @@ def content_plots(results: Results) -> dict[str, str]:
     plots = {}
     for across, up in (("SI", "TI"), ("BR", "CF"), ("E", "h")):
         figure, axes = _axes(across, up)
-        points = np.array([(clip[across], clip[up]) for clip in results["content"].values()])
+        points = np.array([(clip[across], clip[up]) for clip in results.content.values()])
         axes.scatter(points[:, 0], points[:, 1])
         axes.fill(*cv2.convexHull(points.astype(np.float32)).reshape(-1, 2).T, alpha=0.15)
         plots[f"{up} against {across}"] = _url(figure)

@@ -2,19 +2,30 @@
 
 from collections.abc import Callable
 from statistics import fmean
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from screensr.core.choices import Device
 from screensr.core.frame import Frame
 
 
-class Metric(Protocol):
+class Scorer(Protocol):
     """Scores one clip: give it every pair of frames in order, then ask for the result."""
 
     def add(self, reference: Frame, distorted: Frame) -> None: ...
 
     def result(self) -> float: ...
+
+
+class Metric(NamedTuple):
+    label: str
+    start: Callable[[int, Device], Scorer]
+    """Takes n, to score every n-th frame, and the device."""
+    decimals: int
+    higher_is_better: bool = True
+    every: int = 1
+    """The default for n."""
 
 
 class Repeats:
@@ -26,7 +37,7 @@ class Repeats:
 
     def count(self, reference: Frame, distorted: Frame) -> int:
         planes = [*reference.planes, *distorted.planes]
-        same = self._last and all(map(np.array_equal, planes, self._last))
+        same = self._last and all(map(np.array_equal, planes, self._last, strict=True))
         self._last, self._count = planes, self._count + 1 if same else 0
         return self._count
 
