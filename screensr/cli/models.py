@@ -8,7 +8,7 @@ def models(as_json: JsonOption = False) -> None:
     \b
     screensr models --json
     """
-    from screensr.inference.catalog import list_models
+    from screensr.inference.listing import list_models
 
     entries = list_models()
     if as_json:

@@ -5,6 +5,10 @@ import os
 import sys
 from functools import cache
 from importlib.util import find_spec
+from typing import get_args
+
+from screensr.core.choices import Device
+from screensr.core.errors import ScreensrError, require_torch
 
 
 def cores() -> int:
@@ -26,3 +30,14 @@ def has_cuda() -> bool:
     import torch
 
     return torch.cuda.is_available()
+
+
+def torch_device(device: Device) -> str:
+    """Where PyTorch should run: "cpu" or "cuda"."""
+    if device not in get_args(Device):
+        raise ScreensrError(f"device {device}: choose auto, cpu or cuda")
+    if device == "cuda":
+        require_torch()
+        if not has_cuda():
+            raise ScreensrError("--device cuda: PyTorch finds no CUDA device")
+    return "cuda" if device != "cpu" and has_cuda() else "cpu"

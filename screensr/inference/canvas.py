@@ -3,14 +3,14 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from screensr.core.frame import Box, Frame, Pixels, Size
 from screensr.inference.changes import CELL, Cells, Change, ChangeTracker, as_cells, bounds
-from screensr.inference.engine import Engine
+from screensr.inference.engine import Engine, Planes
 from screensr.inference.tiles import LARGEST_TILE, cost, cover, surroundings
 from screensr.video.convert import crop, resize
 
@@ -19,16 +19,8 @@ _FIRST_SECONDS_PER_PIXEL = 3e-6
 _PAINTING_SHARE = 0.15
 """The part of a frame's budget that is kept for what follows the network."""
 
-Planes = tuple[Pixels, ...]
 Pending = Callable[[], Frame]
 """Waits for a frame's result. These must be called in the order of their frames."""
-
-
-class Canvas(Protocol):
-    size: Size
-    """Of the input."""
-
-    def submit(self, frame: Frame) -> Pending: ...
 
 
 class TiledCanvas:
@@ -51,20 +43,21 @@ class TiledCanvas:
             np.empty(self._tracker.grid.times(s)[::-1], np.uint8) for s in self._sides
         )
         self._shown: Planes = ()
-        self._owed: Cells | None = None
+        self._deferred: Cells | None = None
         self._seconds_per_pixel = _FIRST_SECONDS_PER_PIXEL
 
     def submit(self, frame: Frame) -> Pending:
         started = time.perf_counter()
-        change = self._tracker.update(frame, self._owed)
+        change = self._tracker.update(frame, self._deferred)
         if change is None:
-            return lambda: frame.with_planes(self._shown)
+            return lambda: replace(frame.with_planes(self._shown), unchanged=True)
         deadline = self._budget and started + self._budget * (1 - _PAINTING_SHARE)
         largest = _LARGEST_LIVE_TILE if deadline else LARGEST_TILE
-        tiles = cover(change.detailed, self._context, largest)
+        whole = [Box.at(0, 0, self._tracker.grid)]
+        tiles = whole if self._engine.on_gpu else cover(change.detailed, self._context, largest)
         # A screen that keeps changing at its top must not starve the rest.
-        if (owed := self._owed) is not None:
-            tiles.sort(key=lambda tile: not owed[tile.slices].any())
+        if (deferred := self._deferred) is not None:
+            tiles.sort(key=lambda tile: not deferred[tile.slices].any())
         # The first tile always runs, so that even a machine too slow for the budget converges.
         jobs = {
             tile: self._threads.submit(self._compute, change.pixels, tile, deadline if n else None)
@@ -89,18 +82,18 @@ class TiledCanvas:
     def _paint(self, frame: Frame, change: Change, jobs: dict[Box, Future[Planes | None]]) -> Frame:
         self._paint_scrolled(change)
         self._paint_flat(change)
-        owed = np.zeros_like(change.detailed)
+        deferred = np.zeros_like(change.detailed)
         for tile, job in jobs.items():
             if (planes := job.result()) is None:
-                owed[tile.slices] = change.detailed[tile.slices]
+                deferred[tile.slices] = change.detailed[tile.slices]
             else:
                 self._paste(planes, tile, change.detailed)
-        self._owed = owed if owed.any() else None
-        if self._owed is not None:
-            self._paint_plain(frame, change, owed)
+        self._deferred = deferred if deferred.any() else None
+        if self._deferred is not None:
+            self._paint_plain(frame, change, deferred)
         large = Box.at(0, 0, self.size.times(self._engine.card.scale))
         self._shown = tuple(p.copy() for p in crop(frame.with_planes(self._planes), large).planes)
-        return frame.with_planes(self._shown)
+        return replace(frame.with_planes(self._shown), unchanged=False)
 
     def _paste(self, planes: Planes, tile: Box, cells: Cells) -> None:
         """Only the given cells: the others in the tile keep their pixels, so they never flicker."""

@@ -71,28 +71,28 @@ def detailed_cells(pixels: Pixels) -> Cells:
 
 class ChangeTracker:
     """Compares each frame with the pixels last accepted, not with the frame before, so that a
-    slow change adds up until it counts. If `exact`, any difference changes every cell.
+    slow change adds up until it counts.
 
     With a `scroll_step`, it looks for cells that have moved by a multiple of that many pixels.
     """
 
-    def __init__(self, size: Size, exact: bool = False, scroll_step: int | None = None) -> None:
-        self._exact, self._scroll_step = exact, scroll_step
+    def __init__(self, size: Size, scroll_step: int | None = None) -> None:
+        self._scroll_step = scroll_step
         self.grid = Size(-(-size.width // CELL), -(-size.height // CELL))
         self._accepted: Pixels | None = None
         self._last: Frame | None = None
 
-    def update(self, frame: Frame, owed: Cells | None = None) -> Change | None:
-        """Accept what changed, and the cells still `owed`. Returns None if there are none."""
-        if self._last and owed is None and all(map(_equal, frame.planes, self._last.planes)):
+    def update(self, frame: Frame, deferred: Cells | None = None) -> Change | None:
+        """Accept what changed, and the cells still `deferred`. Returns None if there are none."""
+        if self._last and deferred is None and same_picture(frame, self._last):
             return None
         pixels = in_whole_cells(frame)
         # The caller may reuse its buffers.
         self._last = frame.with_planes(plane.copy() for plane in frame.planes)
         is_first = self._accepted is None
         changed = self._changed(pixels)
-        if owed is not None:
-            changed |= owed
+        if deferred is not None:
+            changed |= deferred
         if not changed.any():
             return None
         assert self._accepted is not None
@@ -100,8 +100,8 @@ class ChangeTracker:
         view = pixels[area.scaled(CELL).slices]
         detailed = np.zeros_like(changed)
         detailed[area.slices] = detailed_cells(view)
-        # Cells that are owed show a plain enlargement, which must not be copied as finished.
-        may_scroll = owed is None and not is_first
+        # Cells that are deferred show a plain enlargement, which must not be copied as finished.
+        may_scroll = deferred is None and not is_first
         scrolled, shift = self._scroll(pixels, changed & detailed & may_scroll)
         changed &= ~scrolled
         self._accept(view, area, changed)
@@ -138,7 +138,7 @@ class ChangeTracker:
         return scrolled, shift
 
     def _changed(self, pixels: Pixels) -> Cells:
-        if self._accepted is None or self._exact:
+        if self._accepted is None:
             self._accepted = pixels.copy()
             return np.ones(self.grid[::-1], bool)
         return _differs(pixels, self._accepted)
@@ -151,5 +151,8 @@ def _differs(first: Pixels, second: Pixels) -> Cells:
     return _exceeds(_extreme(difference, cv2.MORPH_DILATE), _NOISE) | _exceeds(mean, _SHADE)
 
 
-def _equal(first: Pixels, second: Pixels) -> bool:
-    return first.shape == second.shape and cv2.norm(first, second, cv2.NORM_INF) == 0
+def same_picture(first: Frame, second: Frame) -> bool:
+    return all(
+        a.shape == b.shape and cv2.norm(a, b, cv2.NORM_INF) == 0
+        for a, b in zip(first.planes, second.planes, strict=True)
+    )

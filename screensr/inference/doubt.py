@@ -1,28 +1,27 @@
 """Where a model is guessing: the share of the detail that it expects to get wrong."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from screensr.core.errors import require_torch
 from screensr.core.frame import Box, Frame, Pixels, Size
 from screensr.core.machine import cores
-from screensr.core.ort import open_session
-from screensr.inference.catalog import KERNELS, SHIPPED, doubt_name, model_file, network_of
 from screensr.inference.changes import CELL, detailed_cells, in_whole_cells
+from screensr.inference.engine import Engine
+from screensr.inference.spec import ModelLike, NetworkSpec, resolve
 from screensr.inference.tiles import LARGEST_TILE, cover, surroundings
-from screensr.networks.checksum import verify_checksum
 
 _CONTEXT = 6
 
 
 class Doubt:
-    def __init__(self, run: Callable[[Pixels], Pixels]) -> None:
-        self._run = run
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
 
-    def map(self, small: Frame, within: Sequence[Box] | None = None) -> Pixels:
+    def map(
+        self, small: Frame, within: Sequence[Box] | None = None, large: Size | None = None
+    ) -> Pixels:
         """For each input pixel, or only for those `within` these boxes. 255 is certain error."""
         pixels = in_whole_cells(small)
         cells = detailed_cells(pixels)
@@ -35,8 +34,8 @@ class Doubt:
 
         def compute(tile: Box) -> None:
             inner, outer = surroundings(tile, _CONTEXT, Box.of(cells).size)
-            computed = self._run(pixels[None, *outer.slices].copy())
-            doubt[tile.scaled(CELL).slices] = computed[0, 0][inner.slices]
+            computed = self._engine.doubt(pixels[outer.slices])
+            doubt[tile.scaled(CELL).slices] = computed[inner.slices]
 
         with ThreadPoolExecutor(cores()) as threads:
             list(threads.map(compute, cover(cells, _CONTEXT, LARGEST_TILE)))
@@ -50,19 +49,9 @@ class Doubt:
         return [round(float(doubt[box.slices].max(0).mean()) / 255, 3) for box in places]
 
 
-def open_doubt(model: str) -> Doubt | None:
+def open_doubt(model: ModelLike) -> Doubt | None:
     """None for a model that was not trained to doubt."""
-    if (name := network_of(model)) in KERNELS:
+    if not isinstance(spec := resolve(model), NetworkSpec):
         return None
-    path = model_file(name)
-    if name in SHIPPED or path.suffix == ".onnx":
-        path = path.with_name(doubt_name(re.sub(r"-x\d$", "", path.stem)))
-        if not path.is_file():
-            return None
-        verify_checksum(path)
-        session = open_session(path)
-        return Doubt(lambda tiles: session.run(None, {"small": tiles})[0])
-    require_torch()
-    from screensr.inference.torch_backend import torch_doubt
-
-    return Doubt(run) if (run := torch_doubt(path)) else None
+    engine = spec.load("cpu").engine_for(1)
+    return Doubt(engine) if engine.has_doubt else None

@@ -1,24 +1,44 @@
-"""Running a network on a tile, on the CPU."""
+"""Running a network on one tile, and doing so with ONNX Runtime."""
 
 import json
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
+
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.frame import Pixels
-from screensr.core.ort import open_session
+from screensr.core.ort import Session, open_session
+from screensr.inference.catalog import doubt_name, stem_of
 from screensr.networks.card import FORMAT_VERSION, METADATA_KEY, Card
 from screensr.networks.checksum import verify_checksum
 
+type Planes = tuple[Pixels, ...]
+
 
 class Engine(Protocol):
-    card: Card
+    """A network at one scale. It holds no state, and many threads may call it at once.
 
-    def run(self, tile: Pixels) -> tuple[Pixels, Pixels, Pixels]:
-        """(H, W, 3) with even sides to enlarged 4:2:0 planes. May be called from many threads."""
+    A tile is Y'CbCr of shape (H, W, 3 × frames), with sides that are multiples of 2 × stride.
+    """
+
+    card: Card
+    on_gpu: bool
+
+    @property
+    def has_doubt(self) -> bool: ...
+
+    def run(self, tile: Pixels) -> Planes:
+        """Luma of shape (scale × H, scale × W), and two chroma planes with sides half as long."""
+
+    def doubt(self, tile: Pixels) -> Pixels:
+        """(H / stride, W / stride), where 255 is certain error."""
 
 
 class OnnxEngine:
+    on_gpu = False
+
     def __init__(self, path: Path) -> None:
         verify_checksum(path)
         self._path, self._session = path, open_session(path)
@@ -33,7 +53,32 @@ class OnnxEngine:
             if not self.card.is_local:
                 raise ValueError("looks beyond its neighbourhood; give the checkpoint instead")
 
-    def run(self, tile: Pixels) -> tuple[Pixels, Pixels, Pixels]:
+    @property
+    def has_doubt(self) -> bool:
+        return self._doubt is not None
+
+    def run(self, tile: Pixels) -> Planes:
+        luma, chroma = self._call(self._session, ["luma", "chroma"], tile)
+        return luma[0, 0], *chroma[0]
+
+    def doubt(self, tile: Pixels) -> Pixels:
+        assert self._doubt is not None
+        return np.asarray(self._call(self._doubt, ["doubt"], tile)[0][0, 0])
+
+    @cached_property
+    def _doubt(self) -> Session | None:
+        """Models of screensr 0.3 have their doubt in a file of its own."""
+        if any(output.name == "doubt" for output in self._session.get_outputs()):
+            return self._session
+        return self._beside(doubt_name(stem_of(self._path)))
+
+    def _beside(self, name: str) -> Session | None:
+        if not (path := self._path.with_name(name)).is_file():
+            return None
+        verify_checksum(path)
+        return open_session(path)
+
+    def _call(self, session: Session, outputs: list[str], pixels: Pixels) -> list[np.ndarray]:
+        inputs = {session.get_inputs()[0].name: np.ascontiguousarray(pixels[None])}
         with as_user_error(self._path, Exception):  # ONNX Runtime's errors share no narrower base.
-            luma, chroma = self._session.run(None, {"small": tile[None].copy()})
-        return luma[0, 0], chroma[0, 0], chroma[0, 1]
+            return list(session.run(outputs, inputs))

@@ -14,7 +14,7 @@ from screensr import ScreensrError, Upscaler
 from screensr.benchmark.degradation import Degradation, h265
 from screensr.core.color import Color
 from screensr.core.frame import Box, Frame, Size
-from screensr.inference import canvas, torch_backend
+from screensr.inference import canvas, torch_engine
 from screensr.inference.catalog import WEIGHTS, model_file
 from screensr.inference.engine import OnnxEngine
 from screensr.inference.tiles import cost, cover
@@ -154,20 +154,9 @@ def test_realtime_never_shows_stale_pixels_and_converges():
     assert psnr(last, truth.y) == pytest.approx(psnr(normal, truth.y), abs=0.1)
 
 
-def test_the_gpu_path_agrees_with_the_cpu(moving, monkeypatch):
-    monkeypatch.setitem(torch_backend._LARGEST_BAND, "cpu", 14_000)
-    truths, smalls = moving
-    engine = torch_backend.TorchEngine(load_network(WEIGHTS / "fast.safetensors"), 3)
-    device, upscaler = torch_backend.DeviceCanvas(engine, smalls[0].size), Upscaler()
-    results = [(device.submit(smalls[n])(), upscaler.push(smalls[n]), n) for n in (0, 0, 8, 30)]
-    for ours, cpu, n in results:
-        assert psnr(ours.y, truths[n].y) == pytest.approx(psnr(cpu.y, truths[n].y), abs=0.2)
-        assert psnr(ours.v, cpu.v) > 42
-
-
 def test_half_precision_is_enough():
     truth, small = screen(size=(240, 120))
-    engine = torch_backend.TorchEngine(load_network(WEIGHTS / "fast.safetensors"), 3)
+    engine = torch_engine.TorchEngine(load_network(WEIGHTS / "fast.safetensors"), 3)
     tile = np.dstack(with_full_chroma(small).planes)
     single = engine.run(tile)[0]
     engine.module.half()

@@ -1,0 +1,79 @@
+"""Running a checkpoint through PyTorch."""
+
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cached_property
+
+import torch
+from torch import Tensor, nn
+
+from screensr.core.frame import Pixels
+from screensr.inference.engine import Planes
+from screensr.networks.export.float32 import OnPixels
+from screensr.networks.network import Network
+
+_WARM_UP_RUNS = 3
+_GPU = threading.Lock()
+"""PyTorch allows one graph capture at a time in a process, and a graph has one set of buffers."""
+
+
+class TorchEngine:
+    """Half precision on a GPU, single on the CPU."""
+
+    def __init__(self, network: Network, scale: int, device: str = "cpu") -> None:
+        self.card, self._network, self._device = network.card(scale), network, torch.device(device)
+        self.on_gpu = self._device.type == "cuda"
+        dtype = torch.float16 if self.on_gpu and network.half_precision else torch.float32
+        self.module = OnPixels(network.fold(scale)).requires_grad_(False)
+        self.module.to(self._device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._graph: _Graph | None = None
+
+    @property
+    def has_doubt(self) -> bool:
+        return self._doubt is not None
+
+    def run(self, tile: Pixels) -> Planes:
+        small = torch.from_numpy(tile)[None]
+        with _GPU if self.on_gpu else nullcontext():
+            luma, chroma = self._forward(small)
+            return luma[0, 0].cpu().numpy(), *chroma[0].cpu().numpy()
+
+    def doubt(self, tile: Pixels) -> Pixels:
+        assert self._doubt is not None
+        doubt: Tensor = self._doubt(torch.from_numpy(tile).permute(2, 0, 1)[None] / 255)
+        return (doubt[0, 0] * 255).round().byte().numpy()
+
+    @cached_property
+    def _doubt(self) -> nn.Module | None:
+        folded = self._network.fold_doubt()
+        return None if folded is None else folded.requires_grad_(False)
+
+    def _forward(self, small: Tensor) -> tuple[Tensor, Tensor]:
+        # Outside networks may copy from the host as they run, which a graph cannot record.
+        if not self.on_gpu or not self.card.is_local:
+            return self.module.forward(small.to(self._device))
+        with torch.cuda.device(self._device):
+            if self._graph is None or self._graph.shape != small.shape:
+                self._graph = _Graph(self.module, small.to(self._device))
+            return self._graph(small)
+
+
+class _Graph:
+    """The kernels that a module launches for one shape, recorded so that one call replays them."""
+
+    def __init__(self, module: Callable[[Tensor], tuple[Tensor, Tensor]], example: Tensor) -> None:
+        self.shape, self._input, self._graph = example.shape, example, torch.cuda.CUDAGraph()
+        stream = torch.cuda.Stream()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            for _ in range(_WARM_UP_RUNS):
+                module(example)
+        torch.cuda.current_stream().wait_stream(stream)
+        with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
+            self._outputs = module(example)
+
+    def __call__(self, small: Tensor) -> tuple[Tensor, Tensor]:
+        self._input.copy_(small)
+        self._graph.replay()
+        return self._outputs
