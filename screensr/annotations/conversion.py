@@ -148,7 +148,7 @@ def _add(
         if (size := size or default_size) is None:
             raise ScreensrError(
                 f"{path}: does not state the size of {picture.name}, which is not beside it; "
-                "give --media FOLDER or --size WxH"
+                "give its folder as `media`, or its `size`"
             )
         clips[key] = {"video": key, "width": size.width, "height": size.height, "regions": []}
         parse_annotations({"version": VERSION, "clips": [clips[key]]}, path)

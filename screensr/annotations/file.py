@@ -40,6 +40,15 @@ def _file_name(name: str) -> str:
     return name
 
 
+def _joined(folder: Path | str, name: str) -> Path:
+    """Backslashes are read as Windows wrote them."""
+    return Path(os.path.normpath(Path(folder, name.replace("\\", "/"))))
+
+
+def _same_place(first: Path, second: Path) -> bool:
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
 Whole = Annotated[int, Field(ge=0, lt=2**31), BeforeValidator(_not_boolean)]
 Side = Annotated[int, Field(gt=0, le=MAX_SIDE), BeforeValidator(_not_boolean)]
 
@@ -80,8 +89,14 @@ class Clip(_Record):
         return Size(self.width, self.height)
 
     def path(self, folder: Path) -> Path:
-        """Backslashes are read as Windows wrote them."""
-        return Path(os.path.normpath(folder / self.video.replace("\\", "/")))
+        """Of the clip, for an annotation file in `folder`, which may be a symbolic link."""
+        plain = _joined(folder, self.video)
+        if ".." not in self.video:
+            return plain
+        real = _joined(os.path.realpath(folder), self.video)
+        # Older files name clips as if no folder were a link.
+        is_plain = os.path.exists(plain) and not os.path.exists(real)
+        return plain if is_plain or _same_place(plain, real) else real
 
     @model_validator(mode="after")
     def _holds_regions(self) -> Self:
@@ -103,14 +118,21 @@ class Annotations(_Record):
     def _names_differ(self) -> Self:
         seen = set()
         for clip in self.clips:
-            if clip.path(Path()) in seen:
+            if _joined("", clip.video) in seen:
                 raise ValueError(f"clip {clip.video}: is listed twice")
-            seen.add(clip.path(Path()))
+            seen.add(_joined("", clip.video))
         return self
 
 
 def relative_name(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder)).as_posix()
+    """What an annotation file in `folder` calls the clip at `path`."""
+    try:
+        name = os.path.relpath(path, folder)
+        if ".." in name and not _same_place(_joined(real := os.path.realpath(folder), name), path):
+            name = os.path.relpath(Path(os.path.realpath(path.parent), path.name), real)
+    except ValueError:  # It is on another of Windows' drives.
+        name = os.path.abspath(path)
+    return Path(name).as_posix()
 
 
 def parse_annotations(data: Any, subject: object) -> Annotations:

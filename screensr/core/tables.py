@@ -2,13 +2,15 @@
 
 import csv
 import io
+import itertools
 import math
 import re
+from _csv import Reader
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from screensr.core.errors import ScreensrError
+from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import read_text, write_text
 
 _SEPARATORS = ",;\t|"
@@ -55,28 +57,38 @@ class Row:
 
 def read_table(path: Path, wanted: Sequence[Sequence[str]]) -> Iterator[Row]:
     """The rows under the first line that has, for each entry of `wanted`, one of its names."""
-    text = read_text(path)
+    lines = io.StringIO(read_text(path), newline="").readlines()
     for separator in _SEPARATORS:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        try:
-            for _, cells in zip(range(_TITLE_ROWS), reader, strict=False):
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        with as_user_error(path, csv.Error):
+            for cells in itertools.islice(reader, _TITLE_ROWS):
                 header = list(map(column_key, cells))
                 if all(any(column_key(name) in header for name in names) for names in wanted):
-                    if twice := [key for key in header if key and header.count(key) > 1]:
-                        raise ScreensrError(f"{path}: two columns are called {twice[0]}")
-                    for cells in reader:
-                        place = f"{path}: line {reader.line_num}"
-                        if any(cell.strip() for cell in cells[len(header) :]):
-                            raise ScreensrError(f"{place}: has more cells than there are columns")
-                        if any(map(str.strip, cells)) and list(map(column_key, cells)) != header:
-                            yield Row(place, dict(zip(header, cells, strict=False)))
+                    yield from _rows(path, lines, reader, header)
                     return
-        except csv.Error as error:
-            raise ScreensrError(f"{path}: line {reader.line_num}: {error}") from None
     columns = ", ".join(" or ".join(names[:2]) for names in wanted)
     raise ScreensrError(f"{path}: has no heading with the columns {columns}")
+
+
+def _rows(path: Path, lines: list[str], reader: Reader, header: list[str]) -> Iterator[Row]:
+    if twice := [key for key in header if key and header.count(key) > 1]:
+        raise ScreensrError(f"{path}: two columns are called {twice[0]}")
+    while (start := reader.line_num) < len(lines):
+        place = f"{path}: line {start + 1}"
+        try:
+            cells = next(reader)
+            # The lenient reader lets a stray quote take in all the rows after it.
+            if reader.line_num > start + 1 or (cells[-1:] and cells[-1].endswith("\n")):
+                next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+        except csv.Error:
+            raise ScreensrError(
+                f'{place}: a cell starts with " and is not closed; a quote in a text is written '
+                'twice, as in """Save"" it"'
+            ) from None
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise ScreensrError(f"{place}: has more cells than there are columns")
+        if any(map(str.strip, cells)) and list(map(column_key, cells)) != header:
+            yield Row(place, dict(zip(header, cells, strict=False)))
 
 
 def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:

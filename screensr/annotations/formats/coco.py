@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from screensr.annotations.formats.picture import Picture, Sample
+from screensr.annotations.formats.picture import Picture, Sample, corners
 from screensr.core.files import read_json
 from screensr.core.frame import Size
 
@@ -46,11 +46,18 @@ def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
                 "id": region_id,
                 "image_id": image_id,
                 "bbox": [box.left, box.top, *box.size],
+                "mask": [value for corner in corners(box) for value in corner],
                 "area": box.area,
                 "utf8_string": text,
                 "legibility": "legible",
                 "class": "machine printed",
-                "language": "na",
+                "language": _language(text),
                 "origin": origin,
             }
-    return {"cocotext.json": json.dumps(data, ensure_ascii=False)}
+    # In ASCII, since COCO-Text's loader reads the file in the system's encoding.
+    return {"cocotext.json": json.dumps(data)}
+
+
+def _language(text: str) -> str:
+    """COCO-Text's scorer counts only English, and compares only its ASCII characters."""
+    return "english" if all(c.isascii() for c in text if c.isalpha()) else "not english"

@@ -10,6 +10,10 @@ from screensr.core.files import IMAGE_SUFFIXES, read_text
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
 _QUADRILATERAL = re.compile(f"{_NUMBER}," * 8 + "(.*)")
 _RECTANGLE = re.compile(f"{_NUMBER}[, ]" * 4 + r'\s*"(.*)"\s*')  # The 2013 competition's.
+_SCRIPT = re.compile(
+    r"\s*(Arabic|Latin|Chinese|Japanese|Korean|Bangla|Hindi|Symbols|Mixed|None|null),"
+)
+"""The multilingual competitions (MLT) put this column before the text."""
 
 
 def recognises(sample: Sample) -> bool:
@@ -24,13 +28,16 @@ def read(path: Path) -> Iterator[Picture]:
     picture = Picture(
         next((name for name in beside if (path.parent / name).exists()), f"{stem}.jpg")
     )
+    rows = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if found := _QUADRILATERAL.fullmatch(line) or _RECTANGLE.fullmatch(line):
-            *values, text = found.groups()
-            points = zip(map(float, values[::2]), map(float, values[1::2]), strict=True)
-            picture.add(points, text.strip())
+            rows.append(found.groups())
         elif line.strip(", \t"):
             raise ValueError(f"line {number}: should be eight coordinates and the text")
+    has_scripts = all(_SCRIPT.match(row[-1]) for row in rows)
+    for *values, text in rows:
+        points = zip(map(float, values[::2]), map(float, values[1::2]), strict=True)
+        picture.add(points, (text.partition(",")[2] if has_scripts else text).strip())
     yield picture
 
 

@@ -18,7 +18,7 @@ def read(path: Path) -> Iterator[Picture]:
     width, height = data.get("imageWidth"), data.get("imageHeight")
     picture = Picture(data["imagePath"], Size(width, height) if width and height else None)
     for shape in data["shapes"]:
-        if shape.get("shape_type") in (None, "polygon", "rectangle"):
+        if shape.get("shape_type") in (None, "polygon", "rectangle", "oriented_rectangle"):
             picture.add(shape["points"], shape["label"], shape.get("origin"))
     yield picture
 

@@ -3,14 +3,17 @@
 import cmath
 import json
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
-from screensr.annotations.formats.picture import Picture, Sample
+from screensr.annotations.formats.picture import Picture, Sample, folder_name
 from screensr.core.files import read_json
 from screensr.core.frame import Size
+
+_LOCAL_FILES = "/data/local-files"
 
 
 def recognises(sample: Sample) -> bool:
@@ -19,12 +22,13 @@ def recognises(sample: Sample) -> bool:
 
 def read(path: Path) -> Iterator[Picture]:
     for task in read_json(path):
-        address = task["data"].get("ocr") or task["data"]["image"]
-        is_served = address.startswith("/data/") or "://" in address
-        picture = Picture(unquote(address).rpartition("/")[2] if is_served else address)
         checked = [entry for entry in task.get("annotations", []) if not entry.get("was_cancelled")]
-        entries = checked or task.get("predictions", [])
-        for result in entries[-1]["result"] if entries else []:
+        # An export may give only the numbers of the predictions.
+        entries = checked or [e for e in task.get("predictions", []) if not isinstance(e, int)]
+        if not entries or not entries[-1]["result"]:
+            continue
+        picture = Picture(_file_name(task["data"].get("ocr") or task["data"]["image"]))
+        for result in entries[-1]["result"]:
             if "original_width" in result:
                 picture.size = Size(result["original_width"], result["original_height"])
                 if text := result["value"].get("text"):
@@ -32,6 +36,16 @@ def read(path: Path) -> Iterator[Picture]:
                     origin = result.get("meta", {}).get("origin") if checked else "ocr"
                     picture.add(_outline(result["value"], picture.size), lines, origin)
         yield picture
+
+
+def _file_name(address: str) -> str:
+    """An uploaded file's name gets eight random characters in front."""
+    if not (address.startswith("/data/") or "://" in address):
+        return address
+    url = urlsplit(address)
+    if url.path.rstrip("/").endswith(_LOCAL_FILES):
+        return parse_qs(url.query)["d"][0]
+    return re.sub(r".*/upload/\d+/[0-9a-f]{8}-|.*/", "", unquote(url.path), count=1)
 
 
 def _outline(value: dict[str, Any], size: Size) -> list[tuple[float, float]]:
@@ -72,5 +86,6 @@ def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
                 | {"from_name": "transcription", "type": "textarea"}
                 | {"value": place | {"text": [text]}},
             ]
-        tasks.append({"data": {"ocr": picture.name}, "annotations": [{"result": results}]})
+        address = f"{_LOCAL_FILES}/?d=" + quote(f"{folder_name(folder)}/{picture.name}")
+        tasks.append({"data": {"ocr": address}, "annotations": [{"result": results}]})
     return {"tasks.json": json.dumps(tasks, ensure_ascii=False)}

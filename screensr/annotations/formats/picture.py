@@ -1,5 +1,6 @@
 """What other tools' formats have in common: text on single pictures."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,3 +62,8 @@ def corners(box: Box) -> list[list[int]]:
         [box.right, box.bottom],
         [box.left, box.bottom],
     ]
+
+
+def folder_name(folder: Path) -> str:
+    """Also of "." and ".."."""
+    return os.path.basename(os.path.abspath(folder))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from screensr.annotations.formats.picture import Picture, Sample, corners
+from screensr.annotations.formats.picture import Picture, Sample, corners, folder_name
 from screensr.core.files import read_text
 
 
@@ -19,7 +19,7 @@ def read(path: Path) -> Iterator[Picture]:
             continue
         name, _, regions = line.partition("\t")
         # PPOCRLabel starts each name with the folder that Label.txt is in.
-        picture = Picture(name.strip().removeprefix(f"{path.absolute().parent.name}/"))
+        picture = Picture(name.strip().removeprefix(f"{folder_name(path.parent)}/"))
         try:
             for region in json.loads(regions):
                 picture.add(region["points"], region["transcription"], region.get("origin"))
@@ -29,11 +29,22 @@ def read(path: Path) -> Iterator[Picture]:
 
 
 def write(pictures: list[Picture], folder: Path) -> dict[str, str]:
-    lines = []
+    """PPOCRLabel looks a picture up as folder/name, and on saving drops the labels of any that
+    fileState.txt does not list."""
+    labels, states = [], []
     for picture in pictures:
-        regions = [
-            {"transcription": text, "points": corners(box), "difficult": False, "origin": origin}
+        name = f"{folder_name(folder)}/{picture.name}"
+        regions = ", ".join(
+            f'{{"transcription": {_quoted(text)}, "points": {corners(box)}, "difficult": false, '
+            f'"origin": {json.dumps(origin)}}}'
             for box, text, origin in picture.marks
-        ]
-        lines.append(f"{picture.name}\t{json.dumps(regions, ensure_ascii=False)}\n")
-    return {"Label.txt": "".join(lines)}
+        )
+        labels.append(f"{name}\t[{regions}]\n")
+        states.append(f"{name}\t1\n")
+    return {"Label.txt": "".join(labels), "fileState.txt": "".join(states)}
+
+
+def _quoted(text: str) -> str:
+    """PPOCRLabel's loader rewrites three words even inside a text, unless a letter is escaped."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return re.sub(r"(?<=tru)e|(?<=fals)e|(?<=nul)l", lambda end: f"\\u{ord(end[0]):04x}", quoted)
