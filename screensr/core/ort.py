@@ -2,20 +2,26 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
-
-# Read once, when the library loads.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
 
 from screensr.core.errors import ScreensrError
 
-Session: TypeAlias = onnxruntime.InferenceSession
+# The library reads this once, as it loads. The host program gets its own setting back.
+_TELEMETRY_SWITCH = "ORT_DISABLE_TELEMETRY"
+_before, os.environ[_TELEMETRY_SWITCH] = os.environ.get(_TELEMETRY_SWITCH), "1"
+try:
+    import onnxruntime
+    from onnxruntime import InferenceSession as Session
+finally:
+    del os.environ[_TELEMETRY_SWITCH]
+    if _before is not None:
+        os.environ[_TELEMETRY_SWITCH] = _before
+
+__all__ = ["Session", "open_session"]
 
 
 def open_session(path: Path, threads: int = 1) -> Session:
     """One thread by default: calls side by side use cores better than one call split up."""
+    onnxruntime.disable_telemetry_events()  # Windows ignores the variable.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It keeps a plan for every input size that it has seen.

@@ -26,6 +26,8 @@ class Settings(NamedTuple):
     threads: ThreadPoolExecutor
     budget: float | None
     """Seconds for each frame."""
+    subsample: bool
+    """Whether 4:2:0 is all that is wanted."""
 
 
 class Session(Protocol):
@@ -38,11 +40,11 @@ class Session(Protocol):
 
 class InterpolationSession:
     def __init__(self, kernel: Kernel, settings: Settings) -> None:
-        self._kernel, self._threads = kernel, settings.threads
+        self._kernel, self._settings = kernel, settings
 
     def submit(self, frame: Frame, size: Size) -> Pending:
-        frame = replace(frame, unchanged=False)
-        return self._threads.submit(resize, frame, size, self._kernel).result
+        frame, (_, threads, _, subsample) = replace(frame, unchanged=False), self._settings
+        return threads.submit(resize, frame, size, self._kernel, subsample).result
 
     def reset(self) -> None:
         pass
@@ -59,7 +61,7 @@ class NetworkSession:
         if self._sizes != (frame.size, size):
             self._sizes = frame.size, size
             factor = max(size.width / frame.size.width, size.height / frame.size.height)
-            engine, (_, threads, budget) = self._backend.engine_for(factor), self._settings
+            engine, (_, threads, budget, _) = self._backend.engine_for(factor), self._settings
             self._canvas = (
                 TiledCanvas(engine, frame.size, threads, budget)
                 if engine.card.is_local

@@ -12,12 +12,14 @@ from screensr.core.errors import ScreensrError, as_user_error
 from screensr.inference.backend import Backend
 from screensr.inference.catalog import (
     CHAIN,
+    FILE_SUFFIXES,
     KERNELS,
     SHIPPED,
     model_file,
     network_of,
     shipped_onnx,
 )
+from screensr.inference.custom import IMPORT_PATH, CustomSession, import_model
 from screensr.inference.session import InterpolationSession, NetworkSession, Session, Settings
 from screensr.networks.card import Card
 from screensr.networks.weights import shipped_checkpoint
@@ -33,6 +35,7 @@ class ModelSpec:
     name: str
 
     is_interpolation = False
+    is_custom = False
 
     @property
     def corrects_text(self) -> bool:
@@ -105,8 +108,35 @@ class NetworkSpec(ModelSpec):
         return NetworkSession(self.load(settings.device), settings)
 
 
+@dataclass(frozen=True)
+class CustomSpec(ModelSpec):
+    """A user's own. Nothing is known of its memory, so it gets every frame."""
+
+    source: str | Callable[..., object]
+    """An import path, or the object itself."""
+    folder: str
+    """Where the module is looked for first, in a worker process too."""
+
+    is_custom = True
+
+    @property
+    def warm_up(self) -> None:
+        return None
+
+    def digest(self) -> str:
+        return self.source if isinstance(self.source, str) else self.name
+
+    def session(self, settings: Settings) -> Session:
+        source = self.source
+        found = import_model(source, self.folder) if isinstance(source, str) else source
+        return CustomSession(self.digest(), found, settings)
+
+
 def resolve(model: ModelLike) -> ModelSpec:
-    """From a name that `screensr models` lists, or a model's file.
+    """From a name that `screensr models` lists, a model's file, or a user's own model.
+
+    That is a `torch.nn.Module`, a class or function that makes one or makes a function of RGB
+    frames, or "package.module:name" for any of these, which is imported.
 
     >>> resolve("fast").warm_up
     0
@@ -114,8 +144,16 @@ def resolve(model: ModelLike) -> ModelSpec:
     if isinstance(model, ModelSpec):
         return model
     if not isinstance(model, str | os.PathLike):
-        raise ScreensrError(f"model: a {type(model).__name__} is not a model's name or file")
+        if not callable(model):
+            raise ScreensrError(
+                f"`model`: give a name, a file, a class, a function or a torch.nn.Module, "
+                f"not {type(model).__name__}"
+            )
+        return CustomSpec(getattr(model, "__name__", type(model).__name__), model, "")
     name = os.fspath(model)
+    if name is model and IMPORT_PATH.fullmatch(name) and not name.endswith(FILE_SUFFIXES):
+        import_model(name, os.getcwd())
+        return CustomSpec(name.partition(":")[2], name, os.getcwd())
     if name in KERNELS:
         return InterpolationSpec(name, KERNELS[name])
     if (network := network_of(name)) in SHIPPED:

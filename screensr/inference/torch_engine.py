@@ -1,6 +1,6 @@
 """Running a checkpoint through PyTorch."""
 
-import threading
+import copy
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cached_property
@@ -9,13 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from screensr.core.frame import Pixels
+from screensr.core.machine import GPU_LOCK
 from screensr.inference.engine import Planes
 from screensr.networks.export.float32 import OnPixels
 from screensr.networks.network import Network
 
 _WARM_UP_RUNS = 3
-_GPU = threading.Lock()
-"""PyTorch allows one graph capture at a time in a process, and a graph has one set of buffers."""
 
 
 class TorchEngine:
@@ -35,7 +34,7 @@ class TorchEngine:
 
     def run(self, tile: Pixels) -> Planes:
         small = torch.from_numpy(tile)[None]
-        with _GPU if self.on_gpu else nullcontext():
+        with GPU_LOCK if self.on_gpu else nullcontext():
             luma, chroma = self._forward(small)
             return luma[0, 0].cpu().numpy(), *chroma[0].cpu().numpy()
 
@@ -77,3 +76,21 @@ class _Graph:
         self._input.copy_(small)
         self._graph.replay()
         return self._outputs
+
+
+def on_rgb(module: nn.Module, device: str, shared: bool) -> Callable[[Pixels], Pixels]:
+    """A module of (N, 3, H, W) RGB from 0 to 1, as a function of uint8 (H, W, 3) frames.
+
+    A `shared` module is copied, so that its owner and other streams keep their state and device.
+    """
+    module = (copy.deepcopy(module) if shared else module).to(device).eval()
+    dtype = next((p.dtype for p in module.parameters() if p.is_floating_point()), torch.float32)
+
+    @torch.no_grad()
+    def enlarge(rgb: Pixels) -> Pixels:
+        large = module(torch.from_numpy(rgb).to(device).permute(2, 0, 1)[None].to(dtype) / 255)
+        if not isinstance(large, Tensor) or large.ndim != 4 or large.shape[:2] != (1, 3):
+            raise ValueError("must return a tensor of shape (N, 3, height, width)")
+        return (large[0].float() * 255).round().clamp(0, 255).byte().permute(1, 2, 0).cpu().numpy()
+
+    return enlarge

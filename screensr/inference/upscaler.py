@@ -16,10 +16,19 @@ from screensr.core.frame import Box, Correction, Frame, Pixels, Size
 from screensr.core.machine import cores
 from screensr.correction.settings import TextCorrection
 from screensr.inference.canvas import Pending
-from screensr.inference.geometry import Geometry
+from screensr.inference.geometry import Geometry, fitted, same_shape
 from screensr.inference.session import Settings
 from screensr.inference.spec import ModelLike, resolve
-from screensr.video.convert import crop, from_av, from_rgb, resize, to_av, to_rgb, wrapped
+from screensr.video.convert import (
+    crop,
+    from_av,
+    from_rgb,
+    letterbox,
+    resize,
+    to_av,
+    to_rgb,
+    wrapped,
+)
 
 FRAME_BUDGET = 0.028
 _WRAP_MARGIN = 16
@@ -45,18 +54,23 @@ class Upscaler:
     only what changed. Use one for each stream, from one thread at a time.
 
     Args:
-        model: A name from `screensr models`, or a .onnx or .safetensors file.
-        scale: From 1 to 8. By default 3, or less if the result would exceed 3840×2160.
-        size: The exact (width, height) of every result, in place of a scale.
+        model: A name from `screensr models`, a .onnx or .safetensors file, or a model of your own:
+            a `torch.nn.Module`, a class or function that makes one, or "package.module:name".
+        scale: From 1 to 8. By default frames are fitted to 1920×1080 by at most ×3, and larger
+            ones keep their size.
+        size: The exact (width, height) of every result, in place of a scale. The first frame
+            fills it, and later frames of another shape get bars.
         wrap: The left and right edges are neighbours, as in equirectangular 360° video.
-        device: "auto" takes a CUDA device if PyTorch has one.
+        device: "auto" takes a CUDA device if PyTorch has one that works.
         realtime: True, or a frame's budget in seconds, to spread a large change over the
             following frames. Areas that still wait show the current frame through Lanczos.
         threads: How many cores to use; by default all.
         correct_text: True, or settings, to mend misread words with a language model and draw them
             back. Needs the [llm] extra.
+        subsample: False gives each `Frame` back as 4:4:4, not 4:2:0.
 
     Attributes:
+        spec: The model, resolved.
         corrections: The redrawn words of the last result, with boxes in its pixels.
     """
 
@@ -71,17 +85,18 @@ class Upscaler:
         realtime: bool | float = False,
         threads: int | None = None,
         correct_text: bool | TextCorrection = False,
+        subsample: bool = True,
     ) -> None:
         self._geometry, self.spec = Geometry(scale, size), resolve(model)
         correction = correction_for(self.spec, correct_text)
         if correction and realtime:
             raise ScreensrError("text correction cannot hold a frame budget; leave out --realtime")
-        self._wrap = wrap
+        self._wrap, self._subsample = wrap and not self.spec.is_custom, subsample
         self._budget = FRAME_BUDGET if realtime is True else float(realtime) or None
         pool = ThreadPoolExecutor(threads or cores(), "screensr")
-        self._session = self.spec.session(Settings(device, pool, self._budget))
+        self._session = self.spec.session(Settings(device, pool, self._budget, subsample))
         self._redraw = _redrawer(correction, device, threads) if correction else None
-        self._sizes: tuple[Size, Size] | None = None
+        self._first: Size | None = None
         self._last: Frame | None = None
         self._rgb: Pixels | None = None
         self.corrections: tuple[Correction, ...] = ()
@@ -127,38 +142,44 @@ class Upscaler:
 
     def resize(self, size: tuple[int, int]) -> None:
         """Give the results this exact (width, height) from the next frame on."""
-        self._geometry, self._sizes = Geometry(size=size), None
+        self._geometry, self._first = Geometry(size=size), None
 
     def reset(self) -> None:
         """Forget the frames so far, as at the start of a stream. The model stays loaded."""
         self._session.reset()
 
     def _submit(self, frame: Frame) -> Pending:
-        if self._sizes is None or self._sizes[0] != frame.size:
-            self._sizes = frame.size, self._geometry.output_size(frame.size)
-        size = self._sizes[1]
-        small, wanted = frame, size
+        size = inner = self._geometry.output_size(frame.size)
+        self._first = self._first or frame.size
+        if self._geometry.size and not same_shape(frame.size, self._first):
+            inner = fitted(frame.size, size)
+        small, wanted = frame, inner
         if self._wrap:
             small = wrapped(frame, _WRAP_MARGIN)
-            wanted = small.size.times(math.ceil(size.width / frame.size.width))
+            wanted = small.size.times(math.ceil(inner.width / frame.size.width))
         pending = self._session.submit(small, wanted)
         view = frame.box.moved(_WRAP_MARGIN * self._wrap, 0)
-        return lambda: self._finish(small, pending(), view, size)
+        return lambda: self._finish(small, pending(), view, inner, size)
 
-    def _finish(self, small: Frame, large: Frame, view: Box, size: Size) -> Frame:
-        """Redraw words, and bring the part that shows `view` of `small` to `size`."""
+    def _finish(self, small: Frame, large: Frame, view: Box, inner: Size, size: Size) -> Frame:
+        """Redraw words, and bring the part that shows `view` of `small` to `inner`, with bars
+        around it up to `size`."""
         if self._redraw:
             large = self._redraw(small, large)
         if large.unchanged and self._last and self._last.size == size:
             return replace(large.with_planes(self._last.planes), corrections=self.corrections)
         view = view.stretched(small.size, large.size)
-        self.corrections = tuple(
-            c._replace(box=box.moved(-view.left, 0).stretched(view.size, size))
+        corrections = tuple(
+            c._replace(box=box.moved(-view.left, 0).stretched(view.size, inner))
             for c in large.corrections
             if (box := c.box & view).area
         )
-        self._last, self._rgb = resize(crop(large, view), size), None
-        return replace(self._last, corrections=self.corrections, unchanged=False)
+        large = resize(crop(large, view), inner, subsample=self._subsample)
+        large = replace(large, corrections=corrections, unchanged=False)
+        if inner != size:
+            large = crop(letterbox(large, size.even()), Box.at(0, 0, size))
+        self._last, self._rgb, self.corrections = large, None, large.corrections
+        return large
 
 
 def check_geometry(scale: float | None, size: tuple[int, int] | None) -> None:
