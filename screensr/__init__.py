@@ -2,19 +2,30 @@
 
 from typing import TYPE_CHECKING
 
-from screensr.core.errors import ScreensrError
+from screensr.core.errors import Cancelled, ScreensrError
 from screensr.core.lazy import LazyTable
 
 if TYPE_CHECKING:
     from screensr.correction.settings import TextCorrection
     from screensr.inference.upscaler import Upscaler
-    from screensr.jobs.job import upscale_video
+    from screensr.jobs.job import Job, upscale_video
+    from screensr.jobs.options import Options
 
-__all__ = ["ScreensrError", "TextCorrection", "Upscaler", "upscale_video"]
+__all__ = [
+    "Cancelled",
+    "Job",
+    "Options",
+    "ScreensrError",
+    "TextCorrection",
+    "Upscaler",
+    "upscale_video",
+]
 
 # Imported on first use, so that the command line starts without NumPy, PyAV or ONNX Runtime.
 _PUBLIC = LazyTable[object](
     {
+        "Job": ".jobs.job:Job",
+        "Options": ".jobs.options:Options",
         "TextCorrection": ".correction.settings:TextCorrection",
         "Upscaler": ".inference.upscaler:Upscaler",
         "upscale_video": ".jobs.job:upscale_video",

@@ -71,7 +71,7 @@ WordsOption = Annotated[
 
 def parse_correction(
     wanted: bool, language_model: str | None, words: Path | None, model: str = ""
-) -> "TextCorrection | None":
+) -> TextCorrection | None:
     from screensr.correction.settings import TextCorrection, read_words
     from screensr.inference.upscaler import correction_for
 

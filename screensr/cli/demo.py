@@ -18,8 +18,8 @@ def demo(
     """
     from screensr.benchmark.measure import Settings, measure
     from screensr.benchmark.protocols import PROTOCOLS
-    from screensr.benchmark.results import summarise
     from screensr.benchmark.study import Output, annotated_cases
+    from screensr.benchmark.summary import summarise
     from screensr.jobs.job import upscale_video
     from screensr.jobs.workers import Workers
     from screensr.web.comparison import write_comparison
@@ -35,6 +35,6 @@ def demo(
     settings = Settings(PROTOCOLS["icme-3"])
     with progress_bar("Reading the text") as progress:
         results = summarise([case], measure([case], settings, Workers(), progress), settings)
-    before, after = (figures["cer"] for figures in results["methods"].values())
+    before, after = (method.cer for method in results.methods.values())
     print(f"CER before (Lanczos): {before:.3f}\nCER after (fast):     {after:.3f}")
     print(printable(f"Video: {target}"), printable(f"Page:  {page}"), sep="\n")

@@ -1,5 +1,3 @@
-import os
-import re
 import sys
 import time
 from pathlib import Path
@@ -23,8 +21,7 @@ from screensr.core.choices import Codec, PipeFormat, Speed
 from screensr.core.errors import ScreensrError
 
 if TYPE_CHECKING:
-    from screensr.jobs.options import Options
-    from screensr.jobs.workers import Workers
+    from screensr.jobs.batch import Summary
 
 
 def upscale(
@@ -74,84 +71,51 @@ def upscale(
     screensr upscale talk.mp4 --model best --correct-text
     screensr upscale recordings/ -o enlarged/
     """
-    from screensr.core.frame import Box, Size
+    from screensr.jobs.batch import Batch, job_for
     from screensr.jobs.options import Options
+    from screensr.jobs.stream import STDOUT
     from screensr.jobs.workers import Workers
 
     options = Options(
-        model,
-        scale,
-        Size(*arguments.parse_size(size)) if size else None,
-        Box(*arguments.parse_box(crop)) if crop else None,
-        arguments.parse_time(start) if start else None,
-        arguments.parse_time(end) if end else None,
-        codec,
-        crf,
-        speed,
-        lossless,
-        device,
-        equirectangular,
-        arguments.parse_correction(correct_text, language_model, words, model),
+        model=model,
+        scale=scale,
+        size=arguments.parse_size(size) if size else None,
+        crop=arguments.parse_box(crop) if crop else None,
+        start=arguments.parse_time(start) if start else None,
+        end=arguments.parse_time(end) if end else None,
+        codec=codec,
+        crf=crf,
+        speed=speed,
+        lossless=lossless,
+        device=device,
+        equirectangular=equirectangular,
+        correct_text=arguments.parse_correction(correct_text, language_model, words, model)
+        or False,
+        realtime=realtime,
+        pipe_format=pipe_format,
     )
     workers = Workers(processes, ray) if processes else Workers.automatic(ray)
-    if realtime or output == "-" or any(map(_is_stream, inputs)):
-        if len(inputs) > 1 or resume or ray:
-            raise ScreensrError("a live stream takes one input, and neither --resume nor --ray")
-        _stream(inputs[0], output, options, overwrite, realtime, pipe_format)
-    elif len(inputs) == 1 and not os.path.isdir(inputs[0]):
-        _one(Path(inputs[0]), output, options, overwrite, resume, workers)
+    job = job_for(inputs, output, options, overwrite=overwrite, resume=resume, workers=workers)
+    if isinstance(job, Batch):
+        with progress_bar(" ".join(inputs)[:40], "fps") as progress:
+            summary = job.run(progress)
+        _print_summary(summary)
+    elif job.target == STDOUT:
+        if sys.stdout.isatty():
+            raise ScreensrError("standard output is a terminal; pipe it, or name a file with -o")
+        job.run()
     else:
-        _many(list(map(Path, inputs)), output, options, overwrite, resume, workers)
+        started = time.monotonic()
+        with progress_bar(Path(job.source).name, "fps") as progress:
+            job.run(progress)
+        if job.skipped:
+            say(f"{job.target}: is already finished")
+        elif sys.stderr.isatty():
+            say(f"Done in {time.monotonic() - started:.1f} s.")
+        print(printable(str(job.target)))
 
 
-def _is_stream(name: str) -> bool:
-    return name == "-" or re.match(r"[a-z][a-z0-9]+://", name) is not None
-
-
-def _is_folder(name: str) -> bool:
-    return os.path.isdir(name) or name.endswith(("/", os.sep)) or not Path(name).suffix
-
-
-def _one(
-    source: Path,
-    output: str | None,
-    options: "Options",
-    overwrite: bool,
-    resume: bool,
-    workers: "Workers",
-) -> None:
-    from screensr.jobs.job import upscale_file
-    from screensr.jobs.targets import name_targets
-
-    if output and not _is_folder(output):
-        target = Path(output)
-    else:
-        target = name_targets([source], Path(output) if output else None, options)[source]
-    started = time.monotonic()
-    with progress_bar(source.name, "fps") as progress:
-        upscale_file(source, target, options, overwrite, resume, workers, progress)
-    if sys.stderr.isatty():
-        say(f"Done in {time.monotonic() - started:.1f} s.")
-    print(printable(str(target)))
-
-
-def _many(
-    sources: list[Path],
-    output: str | None,
-    options: "Options",
-    overwrite: bool,
-    resume: bool,
-    workers: "Workers",
-) -> None:
-    from screensr.core.files import MEDIA_SUFFIXES
-    from screensr.jobs.batch import upscale_many
-    from screensr.jobs.targets import name_targets
-
-    if output and not os.path.isdir(output) and Path(output).suffix.lower() in MEDIA_SUFFIXES:
-        raise ScreensrError(f"{output}: with several inputs, the output must be a folder")
-    targets = name_targets(sources, Path(output) if output else None, options)
-    with progress_bar(f"{len(targets)} files", "fps") as progress:
-        summary = upscale_many(targets, options, overwrite, resume, workers, progress)
+def _print_summary(summary: Summary) -> None:
     for target in summary.written:
         print(printable(str(target)))
     failures = ": " + ", ".join(map(str, summary.failed)) if summary.failed else ""
@@ -161,30 +125,3 @@ def _many(
     )
     if summary.failed:
         raise typer.Exit(1)
-
-
-def _stream(
-    name: str,
-    output: str | None,
-    options: "Options",
-    overwrite: bool,
-    realtime: bool,
-    pipe_format: PipeFormat,
-) -> None:
-    from screensr.core.files import check_target
-    from screensr.jobs.live import upscale_stream
-    from screensr.jobs.targets import default_target
-
-    source = name if _is_stream(name) else Path(name)
-    if output == "-" or (output is None and name == "-"):
-        if sys.stdout.isatty():
-            raise ScreensrError("standard output is a terminal; pipe it, or name a file with -o")
-        upscale_stream(source, None, options, realtime, pipe_format)
-        return
-    if output is None and isinstance(source, str):
-        raise ScreensrError(f"{name}: say where a stream goes, with -o FILE or -o -")
-    target = Path(output) if output else default_target(Path(name), options)
-    check_target(target, overwrite, [source] if isinstance(source, Path) else [])
-    with progress_bar(name, "fps") as progress:
-        upscale_stream(source, target, options, realtime, progress=progress)
-    print(printable(str(target)))

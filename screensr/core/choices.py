@@ -5,9 +5,8 @@ from typing import Literal
 Device = Literal["auto", "cpu", "cuda"]
 Codec = Literal["h264", "h265", "vp9", "av1"]
 Speed = Literal["fastest", "fast", "slow"]
-ProtocolName = Literal["icme-1", "icme-2", "icme-3", "icip-x2", "icip-x4"]
+ProtocolName = Literal["icme-1", "icme-2", "icme-3", "icip-x2", "icip-x4", "everyday"]
 EngineName = Literal["rapidocr", "tesseract", "easyocr"]
-FormatName = Literal["screensr", "labelme", "icdar", "ppocrlabel", "coco", "labelstudio", "csv"]
 AppName = Literal["prose", "code", "terminal", "spreadsheet", "menus", "map", "photos"]
 PipeFormat = Literal["nut", "mpegts", "matroska"]
 

@@ -14,7 +14,7 @@ class Color(NamedTuple):
     primaries: int = 1
     transfer: int = 1
 
-    def resolved(self, width: int, height: int) -> "Color":
+    def resolved(self, width: int, height: int) -> Color:
         """Fill in missing tags as players do, since their guess changes with the size."""
         guess = BT709.matrix if width >= 1280 or height > 576 else _BT601_MATRIX
         unset = (_RGB_MATRIX, UNSPECIFIED)

@@ -20,13 +20,13 @@ class Size(NamedTuple):
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
 
-    def times(self, factor: float) -> "Size":
+    def times(self, factor: float) -> Size:
         return Size(max(1, round(self.width * factor)), max(1, round(self.height * factor)))
 
-    def rounded_up(self, step: int) -> "Size":
+    def rounded_up(self, step: int) -> Size:
         return Size(self.width + -self.width % step, self.height + -self.height % step)
 
-    def even(self) -> "Size":
+    def even(self) -> Size:
         """Rounded up to what 4:2:0 encoders take."""
         return self.rounded_up(2)
 
@@ -40,22 +40,22 @@ class Box(NamedTuple):
     bottom: int
 
     @classmethod
-    def at(cls, left: int, top: int, size: Size) -> "Box":
+    def at(cls, left: int, top: int, size: Size) -> Box:
         return cls(left, top, left + size.width, top + size.height)
 
     @classmethod
-    def of(cls, plane: NDArray[np.generic]) -> "Box":
+    def of(cls, plane: NDArray[np.generic]) -> Box:
         """The whole of a picture."""
         return cls(0, 0, plane.shape[1], plane.shape[0])
 
     @classmethod
-    def around(cls, points: Iterable[Iterable[float]]) -> "Box":
+    def around(cls, points: Iterable[Iterable[float]]) -> Box:
         """The smallest box that holds a polygon."""
         xs, ys = zip(*points, strict=True)
         return cls(round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys)))
 
     @classmethod
-    def enclosing(cls, boxes: Iterable["Box"]) -> "Box":
+    def enclosing(cls, boxes: Iterable[Box]) -> Box:
         return cls.around(corner for box in boxes for corner in (box[:2], box[2:]))
 
     @property
@@ -70,21 +70,21 @@ class Box(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
-    def moved(self, x: int, y: int) -> "Box":
+    def moved(self, x: int, y: int) -> Box:
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
-    def grown(self, margin: int) -> "Box":
+    def grown(self, margin: int) -> Box:
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def scaled(self, factor: float) -> "Box":
+    def scaled(self, factor: float) -> Box:
         return Box(*(round(edge * factor) for edge in self))
 
-    def stretched(self, before: Size, after: Size) -> "Box":
+    def stretched(self, before: Size, after: Size) -> Box:
         """The same part of a picture that is scaled from one size to another."""
         across, down = after.width / before.width, after.height / before.height
         return Box(*(round(e * f) for e, f in zip(self, (across, down) * 2, strict=True)))
 
-    def __and__(self, other: "Box") -> "Box":
+    def __and__(self, other: Box) -> Box:
         """The overlap, whose area is 0 if there is none."""
         return Box(
             max(self.left, other.left),
@@ -93,7 +93,7 @@ class Box(NamedTuple):
             min(self.bottom, other.bottom),
         )
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: Box) -> bool:
         return self & other == other
 
 
@@ -137,6 +137,6 @@ class Frame:
     def subsampled(self) -> bool:
         return self.u.shape != self.y.shape
 
-    def with_planes(self, planes: Iterable[Pixels]) -> "Frame":
+    def with_planes(self, planes: Iterable[Pixels]) -> Frame:
         y, u, v = planes
         return replace(self, y=y, u=u, v=v)

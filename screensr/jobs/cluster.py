@@ -3,12 +3,9 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from screensr.core.errors import ScreensrError, require
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _CORES_PER_TASK = 2
 _RETRIES = 5
@@ -30,10 +27,10 @@ def _connect(address: str) -> Any:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
         except ray.exceptions.AuthenticationError as error:
             raise ScreensrError(
-                f"--ray {address}: needs the cluster's ~/.ray/auth_token"
+                f"`ray` {address}: needs the cluster's ~/.ray/auth_token"
             ) from error
         except (ConnectionError, ValueError) as error:
-            raise ScreensrError(f"--ray {address}: no Ray cluster answers there") from error
+            raise ScreensrError(f"`ray` {address}: no Ray cluster answers there") from error
         finally:
             Node.start_api_server = server
     return ray
@@ -43,7 +40,7 @@ def cluster_slots(address: str) -> int:
     return max(1, int(_connect(address).cluster_resources().get("CPU", 1)) // _CORES_PER_TASK)
 
 
-def on_cluster(
+def on_cluster[Task, Result](
     address: str, work: Callable[[Task, int], Result], tasks: Sequence[Task]
 ) -> Iterator[tuple[int, Result]]:
     ray = _connect(address)

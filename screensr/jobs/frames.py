@@ -1,67 +1,37 @@
 """Turning a source's frames into those of one output stream."""
 
 import itertools
-import queue
-import threading
-from collections.abc import Generator, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 
 from screensr.core.frame import Frame, Size
 from screensr.jobs.options import Options
 from screensr.video.convert import letterbox, pad, with_matrix
 from screensr.video.spherical import Sphere
 
-Item = TypeVar("Item")
 
+class Enlarger:
+    """Gives frames of `size`, made even, in the colours of `like`.
 
-def enlarge(
-    frames: Iterable[Frame],
-    like: Frame,
-    size: Size,
-    options: Options,
-    sphere: Sphere | None,
-    threads: int | None = None,
-    live: bool = False,
-    realtime: bool = False,
-) -> Iterator[Frame]:
-    """Frames of `size`, made even, in the colours of `like`, which is the source's first frame.
-
-    Frames of another shape than `like` get bars. `live` never waits for a later frame.
+    Frames of another shape than `like` get bars.
     """
-    upscaler = options.upscaler(size, sphere, threads, realtime)
-    for small, run in itertools.groupby(frames, lambda frame: frame.size):
-        factor = min(size.width / small.width, size.height / small.height)
-        upscaler.resize(size if small == like.size else small.times(factor).even())
-        matched = (with_matrix(frame, like.color) for frame in run)
-        for large in map(upscaler.push, matched) if live else upscaler.map(matched):
-            yield pad(large, size.even()) if large.size == size else letterbox(large, size.even())
 
+    def __init__(
+        self,
+        options: Options,
+        like: Frame,
+        size: Size,
+        sphere: Sphere | None,
+        threads: int | None = None,
+    ) -> None:
+        self._upscaler = options.upscaler(size, sphere, threads)
+        self._like, self._size = like, size
 
-def prefetch(items: Iterable[Item], depth: int) -> Generator[Item, None, None]:
-    """Produce items on a thread, at most `depth` ahead. Closing the generator ends the thread."""
-    ready: queue.Queue[tuple[Item] | BaseException | None] = queue.Queue(depth)
-    stopped = threading.Event()
-
-    def produce() -> None:
-        try:
-            for item in items:
-                ready.put((item,))
-                if stopped.is_set():
-                    return
-            ready.put(None)
-        except BaseException as error:
-            ready.put(error)
-
-    thread = threading.Thread(target=produce, daemon=True)
-    thread.start()
-    try:
-        while (message := ready.get()) is not None:
-            if isinstance(message, BaseException):
-                raise message
-            yield message[0]
-    finally:
-        stopped.set()
-        while thread.is_alive():
-            while not ready.empty():
-                ready.get_nowait()
-            thread.join(0.01)
+    def __call__(self, frames: Iterable[Frame], live: bool = False) -> Iterator[Frame]:
+        """`live` never waits for a later frame."""
+        upscaler, size, even = self._upscaler, self._size, self._size.even()
+        for small, run in itertools.groupby(frames, lambda frame: frame.size):
+            factor = min(size.width / small.width, size.height / small.height)
+            upscaler.resize(size if small == self._like.size else small.times(factor).even())
+            matched = (with_matrix(frame, self._like.color) for frame in run)
+            for large in map(upscaler.push, matched) if live else upscaler.map(matched):
+                yield pad(large, even) if large.size == size else letterbox(large, even)

@@ -1,147 +1,171 @@
-"""Enlarging one file."""
+"""The one job: a video, a picture or a live stream in, and its enlarged copy out."""
 
-import itertools
-import logging
 import os
-from dataclasses import replace
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from screensr.core.choices import Codec, Device, Speed
-from screensr.core.errors import ScreensrError
+from screensr.core.errors import Cancelled, ScreensrError
 from screensr.core.files import check_target, is_image
-from screensr.core.frame import Box, Size
-from screensr.correction.log import Log, load_log, log_path, replace_log
-from screensr.correction.settings import TextCorrection
-from screensr.inference.upscaler import correction_for
+from screensr.core.frame import Size
 from screensr.jobs.options import Options
-from screensr.jobs.plan import make_plan
-from screensr.jobs.screenshot import upscale_image
-from screensr.jobs.segments import divide, run_task
+from screensr.jobs.picture import upscale_picture
+from screensr.jobs.segments import output_size, upscale_in_segments
+from screensr.jobs.stream import STDOUT, upscale_stream
 from screensr.jobs.targets import default_target
 from screensr.jobs.workers import Progress, Workers
 from screensr.jobs.workspace import discard, record_of, signature, workspace
-from screensr.video.join import check_joinable, join, read_signature
+from screensr.video.excerpt import Excerpt
+from screensr.video.indexed import IndexedVideo
+from screensr.video.join import check_joinable, read_signature
 from screensr.video.limits import check_file
+from screensr.video.reader import VideoReader
+from screensr.video.source import as_source
 
-_TASKS_PER_WORKER = 4
 
-log = logging.getLogger(__name__)
+class Plan(NamedTuple):
+    """What a job will write."""
+
+    size: Size
+    source_size: Size
+    """After the crop."""
+    frames: int
+    seconds: float
+
+
+class Job:
+    """Enlarges one source. Nothing is read before `plan` or `run`.
+
+    Args:
+        source: A file, which is never changed; or as a string a stream's URL, or "-" for stdin.
+        target: The file to write, or "-" for stdout. By default NAME_upscaled.mp4 (or .png).
+        overwrite: Replace an existing target.
+        resume: Continue a run that was interrupted, or do nothing if it was finished.
+        workers: Where a video's segments are enlarged.
+
+    Attributes:
+        skipped: Whether `run` found its result already there.
+
+    >>> job = Job("talk.mp4", options=Options(start=90, end=150))
+    >>> job.run(lambda done, total: print(done, "of", total))
+    PosixPath('talk_upscaled.mp4')
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str],
+        target: str | os.PathLike[str] | None = None,
+        options: Options | None = None,
+        *,
+        overwrite: bool = False,
+        resume: bool = False,
+        workers: Workers | None = None,
+    ) -> None:
+        self.source, self.options = as_source(source), options or Options()
+        self.target = default_target(self.source, self.options) if target is None else Path(target)
+        self.skipped = False
+        self._overwrite, self._resume, self._workers = overwrite, resume, workers or Workers()
+        self._stop = threading.Event()
+
+    def cancel(self) -> None:
+        """From any thread. `run` raises `Cancelled`, and finished segments stay for resuming."""
+        self._stop.set()
+
+    def plan(self) -> Plan:
+        """Read a file, and write nothing."""
+        with self._open() as excerpt:
+            size = output_size(excerpt, self.options)
+            return Plan(size, excerpt.size, len(excerpt.numbers), float(excerpt.duration))
+
+    def run(self, progress: Progress | None = None) -> Path:
+        """Write the result and return its path.
+
+        Raises:
+            ScreensrError: With one line that names the file and the cause.
+        """
+
+        def report(done: int, total: int | None) -> None:
+            if self._stop.is_set():
+                raise Cancelled(f"{self.source}: cancelled")
+            if progress:
+                progress(done, total)
+
+        if isinstance(self.source, str) or self.options.realtime or self.target == STDOUT:
+            self._run_stream(report)
+        else:
+            self._run_file(self.source, report)
+        return self.target
+
+    @contextmanager
+    def _open(self) -> Iterator[Excerpt]:
+        source, options = Path(self.source), self.options
+        reader = None if is_image(source) else VideoReader(source, self._workers.decoders)
+        video = IndexedVideo(source, reader=reader)
+        with Excerpt(video, options.crop, options.start, options.end) as excerpt:
+            yield excerpt
+
+    def _run_stream(self, report: Progress) -> None:
+        if self._resume or self._workers.ray:
+            raise ScreensrError("a live stream takes neither `resume` nor `ray`")
+        if self.target != STDOUT:
+            check_target(self.target, self._overwrite, [Path(self.source)])
+        upscale_stream(self.source, self.target, self.options, report)
+
+    def _run_file(self, source: Path, report: Progress) -> None:
+        target, options, overwrite = self.target, self.options, self._overwrite
+        check_file(source)
+        may_be_finished = self._resume and not overwrite and os.path.isfile(target)
+        check_target(target, overwrite or (may_be_finished and not is_image(source)), [source])
+        if is_image(source):
+            upscale_picture(source, target, options)
+            return
+        with self._open() as excerpt:
+            assert excerpt.video.reader
+            check_joinable(excerpt.video.reader, target, options.encoding(target).encoder)
+            record = record_of(source, options)
+            if may_be_finished:
+                check_target(target, overwrite=read_signature(target) == signature(record))
+                discard(target)
+                self.skipped = True
+                return
+            with workspace(record, target, self._resume) as folder:
+                upscale_in_segments(
+                    excerpt, target, options, folder, signature(record), self._workers, report
+                )
 
 
 def upscale_video(
     source: str | os.PathLike[str],
     target: str | os.PathLike[str] | None = None,
     *,
-    model: str | os.PathLike[str] = "fast",
-    scale: float | None = None,
-    size: tuple[int, int] | None = None,
-    crop: tuple[int, int, int, int] | None = None,
-    start: float | None = None,
-    end: float | None = None,
-    codec: Codec | None = None,
-    crf: int | None = None,
-    speed: Speed = "fast",
-    lossless: bool = False,
-    device: Device = "auto",
-    equirectangular: bool = False,
-    correct_text: bool | TextCorrection = False,
     overwrite: bool = False,
     resume: bool = False,
     processes: int = 1,
     ray: str | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> Path:
-    """Enlarge a recording or a screenshot, and return the path of the result.
+    """Enlarge a recording or a picture, and return the path of the result.
 
     Args:
         source: The file to read. It is never changed.
         target: The file to write; by default NAME_upscaled.mp4 (or .png) beside the source.
-        model: A name from `screensr models`, or a .onnx or .safetensors file.
-        scale: From 1 to 8. By default 3, or less if the result would exceed 3840×2160.
-        size: The result's (width, height), in place of a scale.
-        crop: The (left, top, right, bottom) to keep, in the upright source's pixels.
-        start: The second to begin at.
-        end: The second to stop at.
-        codec: By default "h264", or "vp9" for a .webm.
-        crf: The encoder's quality, from 1 (best) to 51.
-        speed: The encoder's effort.
-        lossless: Store the enlarged pixels exactly.
-        device: "auto" takes a CUDA device if PyTorch has one.
-        equirectangular: Treat the source as 360° even though it does not say so.
-        correct_text: True, or settings, to mend misread words with a language model and draw them
-            back. Needs the [llm] extra. TARGET.corrections.json lists the changes.
         overwrite: Replace an existing target.
         resume: Continue a run that was interrupted.
         processes: Spread segments over this many processes. More than one needs the calling
             script to have an `if __name__ == "__main__"` guard.
         ray: Spread segments over the Ray cluster at this address.
         progress: Called with the number of frames done and their total.
+        options: `model`, `scale`, `crop`, `start` and the other fields of `screensr.Options`.
 
     Raises:
         ScreensrError: With one line that names the file and the cause.
+
+    >>> upscale_video("talk.mp4", "large.mp4", scale=2, start=90, end=150)
+    PosixPath('large.mp4')
     """
-    options = Options(
-        os.fspath(model), scale, size and Size(*size), crop and Box(*crop), start, end,
-        codec, crf, speed, lossless, device, equirectangular,
-        correction_for(os.fspath(model), correct_text),
-    )  # fmt: skip
-    path = default_target(Path(source), options) if target is None else Path(target)
-    upscale_file(Path(source), path, options, overwrite, resume, Workers(processes, ray), progress)
-    return path
-
-
-def upscale_file(
-    source: Path,
-    target: Path,
-    options: Options,
-    overwrite: bool = False,
-    resume: bool = False,
-    workers: Workers = Workers(),  # noqa: B008
-    progress: Progress | None = None,
-) -> None:
-    check_file(source)
-    may_be_finished = resume and not overwrite and not is_image(source) and os.path.isfile(target)
-    check_target(target, overwrite or may_be_finished, [source])
-    if is_image(source):
-        upscale_image(source, target, options)
-        return
-    if Path(options.model).suffix:  # Workers may have another current folder.
-        options = replace(options, model=os.path.abspath(options.model))
-    check_joinable(source, target, options.encoding(target).encoder)
-    plan, report = make_plan(source, target, options), progress or (lambda done, total: None)
-    total, damaged = sum(segment.frames for segment in plan.segments), plan.index.damaged
-    record = record_of(plan)
-    if may_be_finished:
-        check_target(target, overwrite=read_signature(target) == signature(record))
-        discard(target)
-        log.info(f"{target}: is already finished")
-        return
-    with workspace(record, target, resume) as folder:
-        tasks = divide(plan, folder, 1 if workers.inline else workers.slots() * _TASKS_PER_WORKER)
-        done = total - sum(segment.frames for task in tasks for segment in task.segments)
-        report(done, total)
-        if workers.inline or (len(tasks) == 1 and workers.ray is None):
-            count = itertools.count(done + 1)
-            for task in tasks:
-                damaged |= run_task(task, workers.threads, lambda: report(next(count), total))
-        else:
-            for position, met_damage in workers.run(run_task, tasks):
-                damaged |= met_damage
-                done += sum(segment.frames for segment in tasks[position].segments)
-                report(done, total)
-        parts = [(segment.path(folder), plan.start(segment.first)) for segment in plan.segments]
-        parts = [part for part in parts if part[0].stat().st_size]
-        if not parts:
-            raise ScreensrError(f"{source}: no frame in that stretch can be decoded")
-        check_target(target, overwrite, [source])
-        logs = [load_log(log_path(path)) for path, _ in parts] if options.correction else []
-        join(parts, source, plan.span, target, folder, signature(record))
-        replace_log(
-            target, Log(changes=[c for part in logs for c in part.changes]) if logs else None
-        )
-    if damaged:
-        warn_of_damage(source)
-
-
-def warn_of_damage(source: object) -> None:
-    log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")
+    chosen, workers = Options(**options), Workers(processes, ray)
+    job = Job(source, target, chosen, overwrite=overwrite, resume=resume, workers=workers)
+    return job.run(progress)

@@ -1,30 +1,50 @@
 """What a user can choose about an upscaling job."""
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
-from screensr.core.choices import Codec, Device, Speed
+from screensr.core.choices import Codec, Device, PipeFormat, Speed
 from screensr.core.errors import ScreensrError
-from screensr.core.frame import Box, Frame, Size
+from screensr.core.frame import Size
 from screensr.correction.settings import TextCorrection
-from screensr.inference.catalog import KERNELS, model_file
-from screensr.inference.upscaler import Upscaler, check_geometry, default_scale
-from screensr.video.convert import crop
+from screensr.inference.geometry import Geometry
+from screensr.inference.spec import ModelLike, ModelSpec, resolve
+from screensr.inference.upscaler import Upscaler, correction_for
 from screensr.video.encoding import MAX_CRF, Encoding, output_encoding
-from screensr.video.limits import check_size
+from screensr.video.excerpt import check_times
 from screensr.video.spherical import Sphere
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
-    """See `screensr.upscale_video`."""
+    """Everything that decides a result's content. Bad values are refused at once.
 
-    model: str = "fast"
+    Attributes:
+        model: A name from `screensr models`, a model's file, "package.module:name", or such an
+            object itself.
+        scale: From 1 to 8. By default a video is fitted to 1920×1080, by at most 3.
+        size: The result's (width, height), in place of a scale.
+        crop: The (left, top, right, bottom) to keep, in the upright source's pixels.
+        start: The second to begin at.
+        end: The second to stop at.
+        codec: By default "h264", or "vp9" for a .webm.
+        crf: The encoder's quality, from 1 (best) to 51.
+        speed: The encoder's effort.
+        lossless: Store the enlarged pixels exactly.
+        device: "auto" takes a CUDA device if one works.
+        equirectangular: Treat the source as 360° even though it does not say so.
+        correct_text: True, or settings, to mend misread words with a language model and draw them
+            back. Needs the [llm] extra. TARGET.corrections.json lists the changes.
+        realtime: Hold a frame budget by spreading large changes over the following frames.
+        pipe_format: The container on standard output.
+    """
+
+    model: ModelLike = "fast"
     scale: float | None = None
-    size: Size | None = None
-    crop: Box | None = None
+    size: tuple[int, int] | None = None
+    crop: tuple[int, int, int, int] | None = None
     start: float | None = None
     end: float | None = None
     codec: Codec | None = None
@@ -33,58 +53,48 @@ class Options:
     lossless: bool = False
     device: Device = "auto"
     equirectangular: bool = False
-    correction: TextCorrection | None = None
+    correct_text: bool | TextCorrection = False
+    realtime: bool = False
+    pipe_format: PipeFormat = "nut"
 
     def __post_init__(self) -> None:
-        check_geometry(self.scale, self.size)
-        if self.model not in KERNELS:
-            model_file(self.model)
+        _ = self.geometry, self.spec, self.correction
+        check_times(self.start, self.end)
         for name, value, kind in (("codec", self.codec, Codec), ("speed", self.speed, Speed)):
             if value is not None and value not in get_args(kind):
-                raise ScreensrError(f"{name} {value}: choose from {', '.join(get_args(kind))}")
+                raise ScreensrError(f"`{name}` {value}: choose from {', '.join(get_args(kind))}")
         if self.crf is not None and self.lossless:
-            raise ScreensrError("give --crf or --lossless, not both")
+            raise ScreensrError("give `crf` or `lossless`, not both")
         if self.crf is not None and not 1 <= self.crf <= MAX_CRF:
-            raise ScreensrError(f"crf {self.crf}: must be from 1 (best) to {MAX_CRF}")
-        if not all(0 <= time < math.inf for time in (self.start or 0, self.end or 0)):
-            raise ScreensrError("the start and the end must be times of 0 seconds or more")
-        if self.end is not None and self.end <= (self.start or 0):
-            raise ScreensrError("the end must come after the start")
+            raise ScreensrError(f"`crf` {self.crf}: must be from 1 (best) to {MAX_CRF}")
 
-    def encoding(self, target: Path | None, live: bool = False) -> Encoding:
-        is_webm = target is not None and target.suffix.lower() == ".webm"
-        codec = self.codec or ("vp9" if is_webm else "h264")
+    @cached_property
+    def geometry(self) -> Geometry:
+        return Geometry(self.scale, self.size)
+
+    @cached_property
+    def spec(self) -> ModelSpec:
+        return resolve(self.model)
+
+    @cached_property
+    def correction(self) -> TextCorrection | None:
+        return correction_for(self.spec, self.correct_text)
+
+    def encoding(self, target: Path, live: bool = False) -> Encoding:
+        codec = self.codec or ("vp9" if target.suffix.lower() == ".webm" else "h264")
         return output_encoding(codec, self.crf, self.speed, self.lossless, live)
 
     def sphere(self, stated: Sphere | None) -> Sphere | None:
         """A part of a sphere is an ordinary picture."""
         return None if self.crop else stated or (Sphere() if self.equirectangular else None)
 
-    def upscaler(
-        self, size: Size, sphere: Sphere | None, threads: int | None = None, realtime: bool = False
-    ) -> Upscaler:
+    def upscaler(self, size: Size, sphere: Sphere | None, threads: int | None = None) -> Upscaler:
         return Upscaler(
-            self.model,
+            self.spec,
             size=size,
             wrap=sphere is not None and sphere.wraps,
             device=self.device,
-            realtime=realtime,
+            realtime=self.realtime,
             threads=threads,
             correct_text=self.correction or False,
         )
-
-    def view(self, source: object, frame: Frame) -> Frame:
-        """The part of a frame that is enlarged."""
-        if self.crop is None:
-            return frame
-        if not self.crop.area or not frame.box.holds(self.crop):
-            edges = ",".join(map(str, self.crop))
-            raise ScreensrError(
-                f"{source}: the crop {edges} is not inside its {frame.size} picture"
-            )
-        return crop(frame, self.crop)
-
-    def output_size(self, source: object, size: Size) -> Size:
-        large = self.size or size.times(self.scale or default_scale(size))
-        check_size(source, large, "the result")
-        return large

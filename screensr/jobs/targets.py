@@ -7,15 +7,20 @@ from pathlib import Path
 from screensr.core.errors import ScreensrError
 from screensr.core.files import find_media, is_image
 from screensr.jobs.options import Options
+from screensr.video.source import Source
 
 _MARK = "_upscaled"
 
 
 def default_target(
-    source: Path, options: Options, folder: Path | None = None, distinct: bool = False
+    source: Source, options: Options, folder: Path | None = None, distinct: bool = False
 ) -> Path:
     """In another folder a result keeps its source's name, which is how `cer` matches them up.
     A `distinct` name also holds the source's suffix."""
+    if isinstance(source, str):
+        if source != "-":
+            raise ScreensrError(f"{source}: say where a stream goes, with `output`")
+        return Path("-")
     place = folder or source.parent
     stem = source.stem + (source.suffix.replace(".", "_") if distinct else "")
     mark = _MARK if place.resolve() == source.parent.resolve() else ""

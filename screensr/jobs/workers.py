@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from screensr.core.errors import ScreensrError
 from screensr.core.machine import cores
-from screensr.jobs.cluster import Result, Task, cluster_slots, on_cluster
+from screensr.jobs.cluster import cluster_slots, on_cluster
 
 Progress = Callable[[int, int | None], None]
 """Is told how many frames are done, and of how many."""
@@ -28,7 +28,7 @@ class Workers:
     """The cores of this machine to use in all."""
 
     @classmethod
-    def automatic(cls, ray: str | None = None) -> "Workers":
+    def automatic(cls, ray: str | None = None) -> Workers:
         """One process keeps only a few cores busy, since its threads share the interpreter."""
         return cls(max(1, cores() // _CORES_PER_PROCESS), ray)
 
@@ -36,10 +36,15 @@ class Workers:
     def inline(self) -> bool:
         return self.processes == 1 and self.ray is None
 
+    @property
+    def decoders(self) -> int:
+        """The threads to decode with. Decoding is a small part of the work."""
+        return 1 if self.threads < 4 else 2
+
     def slots(self) -> int:
         return self.processes if self.ray is None else cluster_slots(self.ray)
 
-    def run(
+    def run[Task, Result](
         self, work: Callable[[Task, int], Result], tasks: Sequence[Task]
     ) -> Iterator[tuple[int, Result]]:
         """Call `work(task, threads)` for each task, and yield each one's position and result as
@@ -64,7 +69,7 @@ def _follow_parent() -> None:
         threading.Thread(target=wait, daemon=True).start()
 
 
-def _in_processes(
+def _in_processes[Task, Result](
     processes: int, threads: int, work: Callable[[Task, int], Result], tasks: Sequence[Task]
 ) -> Iterator[tuple[int, Result]]:
     others = set(multiprocessing.active_children())

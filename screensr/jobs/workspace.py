@@ -5,15 +5,14 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import write_text
-from screensr.inference.catalog import KERNELS, model_file
-from screensr.jobs.plan import Plan
+from screensr.jobs.options import Options
 
 SUFFIX = ".parts"
 _RECORD = "job.json"
@@ -31,21 +30,12 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def record_of(plan: Plan) -> Record:
+def record_of(source: Path, options: Options) -> Record:
     """Everything that decides the segments' content. The device does so only by rounding."""
-    options = asdict(plan.options)
-    del options["device"]
-    if correction := options.pop("correction"):
-        options["correct-text"] = hashlib.sha256(json.dumps(correction).encode()).hexdigest()
-    if plan.options.model not in KERNELS:
-        options["model"] = _digest(model_file(plan.options.model))
-    with as_user_error(plan.source):
-        content = _digest(plan.source)
-    return {
-        "input": content,
-        **{f"--{name}": str(value) for name, value in options.items()},
-        "screensr version": str((plan.encoding, plan.size, plan.segments)),
-    }
+    values = {field.name: getattr(options, field.name) for field in fields(options)}
+    values |= {"model": options.spec.digest(), "device": None, "correct_text": options.correction}
+    with as_user_error(source):
+        return {"input": _digest(source), **{f"`{name}`": str(v) for name, v in values.items()}}
 
 
 def _has_work(folder: Path) -> bool:
@@ -88,7 +78,7 @@ def workspace(record: Record, target: Path, resume: bool) -> Iterator[Path]:
             yield folder
         except BaseException as error:
             if _has_work(folder):
-                error.add_note("run the same command with --resume to continue")
+                error.add_note("run the same command with `resume` to continue")
             raise
         finished = True
     finally:
@@ -102,7 +92,7 @@ def _claim(folder: Path, record: Record, resume: bool) -> None:
     if _has_work(folder):
         if not resume:
             raise ScreensrError(
-                f"{folder}: holds an unfinished run; add --resume, or delete it to start again"
+                f"{folder}: holds an unfinished run; add `resume`, or delete it to start again"
             )
         before = json.loads((folder / _RECORD).read_text("utf-8"))
         if not isinstance(before, dict):

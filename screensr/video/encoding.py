@@ -67,7 +67,7 @@ def output_encoding(
         shape = {"b": "0", "lag-in-frames": "0", "row-mt": "1", "tune-content": "screen"}
         return Encoding("libvpx-vp9", effort | shape | quality)
     if lossless or live:
-        raise ScreensrError("--codec av1 is neither lossless nor live; choose h264, h265 or vp9")
+        raise ScreensrError("`codec` av1 is neither lossless nor live; choose h264, h265 or vp9")
     os.environ.setdefault("SVT_LOG", "1")  # It would print its settings for every segment.
     return Encoding("libsvtav1", {"preset": ("11", "9", "6")[level], **quality})
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import av
@@ -54,28 +53,23 @@ class FrameIndex:
         usual = gaps[np.abs(gaps - np.quantile(gaps, 0.5, method="lower")) <= 1].mean()
         return Fraction(1 / (float(usual) * float(self.time_base))).limit_denominator(1001)
 
-    def read(self, reader: VideoReader, first: int, stop: int) -> Iterator[Frame]:
-        """The frames numbered from `first` up to `stop`."""
+    def read(self, reader: VideoReader, first: int) -> Iterator[Frame]:
+        """The frames from the one numbered `first` on."""
         key = self.key_before(first)
         if not key:
             reader.rewind()
         start = self.time(key) if key else None
-        for frame in reader.frames(start, wanted=lambda time: self.number(time) >= first):
-            if (number := self.number(frame.time)) < stop:
-                yield frame
-            if number >= stop - 1:
-                return
+        return reader.frames(start, wanted=lambda time: self.number(time) >= first)
 
 
-def build_index(path: Path) -> FrameIndex:
+def build_index(reader: VideoReader) -> FrameIndex:
     """From the packets alone where they can be trusted, which is far quicker than decoding."""
-    with VideoReader(path) as reader:
-        if index := _from_packets(reader):
-            return index
-        reader.rewind()
-        clock = min(math.lcm(reader.time_base.denominator, TICK.denominator), _FINEST_CLOCK)
-        ticks = np.fromiter((round(frame.time * clock) for frame in reader.frames()), np.int64)
-        return FrameIndex(ticks, Fraction(1, clock), np.zeros(1, np.intp), reader.damaged)
+    if index := _from_packets(reader):
+        return index
+    reader.rewind()
+    clock = min(math.lcm(reader.time_base.denominator, TICK.denominator), _FINEST_CLOCK)
+    ticks = np.fromiter((round(frame.time * clock) for frame in reader.frames()), np.int64)
+    return FrameIndex(ticks, Fraction(1, clock), np.zeros(1, np.intp), reader.damaged)
 
 
 def _from_packets(reader: VideoReader) -> FrameIndex | None:
@@ -106,6 +100,6 @@ def _from_packets(reader: VideoReader) -> FrameIndex | None:
     return FrameIndex(ticks, reader.time_base, starts, reader.damaged)
 
 
-def _is_hidden(packet: "av.Packet[Any]", codec: str) -> bool:
+def _is_hidden(packet: av.Packet[Any], codec: str) -> bool:
     """Trimmed off by an edit list, or a VP8 reference frame whose show bit is clear."""
     return packet.is_discard or (codec == "vp8" and not memoryview(packet)[0] & 0x10)

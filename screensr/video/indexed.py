@@ -1,7 +1,8 @@
-"""A video or a screenshot, read by frame number."""
+"""A video or a picture, read by frame number."""
 
 from collections import deque
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
@@ -17,28 +18,49 @@ from screensr.video.index import FrameIndex, build_index
 from screensr.video.reader import VideoReader
 from screensr.video.writer import Track
 
+_FINEST_CLOCK = 1_000_000
+"""MP4 stores how long a frame stays in 31 bits, and a still screen stays for minutes."""
+
 
 class IndexedVideo:
-    """Close it when done. `recent` is how many frames before the one last read stay at hand, for
-    stepping back."""
+    """Frames by number, counted from 0. A picture has one. Close it when done.
 
-    def __init__(self, path: Path, recent: int = 0, index: FrameIndex | None = None) -> None:
+    Args:
+        recent: How many frames before the one last read stay in memory, for stepping back.
+        index: The file's index, if it has been built before.
+        reader: The file, if it is already open.
+
+    Attributes:
+        origin: The frame time that becomes zero in an upscaled result.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        recent: int = 0,
+        index: FrameIndex | None = None,
+        reader: VideoReader | None = None,
+    ) -> None:
         self.path, self._recent = path, recent
-        self._reader: VideoReader | None = None
+        self.reader = reader = reader or (None if is_image(path) else VideoReader(path))
         self._following: Iterator[Frame] = iter(())
-        if is_image(path):
+        if reader is None:
             first, zero = first_frame(path), np.zeros(1, np.int64)
             self.index = FrameIndex(zero, TICK, zero, damaged=False)
+            self.track, self.origin = Track(TICK), Fraction(0)
         else:
-            self.index = index or build_index(path)
-            self._reader = VideoReader(path)
-            self._following = self.index.read(self._reader, 0, len(self.index))
-            first = next(self._following)
+            try:
+                self.index = index = index or build_index(reader)
+                self._following = index.read(reader, 0)
+                first = next(self._following)
+            except BaseException:
+                reader.close()
+                raise
+            unit = Fraction(1, min(index.time_base.denominator, _FINEST_CLOCK))
+            self.track = Track(unit, index.rate, reader.pixel_aspect, reader.sphere)
+            self.origin = reader.origin(index.time(0))
         self._decoded = deque([(0, first)], recent + 1)
         self.size: Size = first.size
-        self.track = Track(self.index.time_base, self.index.rate)
-        if reader := self._reader:
-            self.track = self.track._replace(pixel_aspect=reader.pixel_aspect, sphere=reader.sphere)
 
     def __len__(self) -> int:
         return len(self.index)
@@ -50,8 +72,8 @@ class IndexedVideo:
         self.close()
 
     def close(self) -> None:
-        if self._reader:
-            self._reader.container.close()
+        if self.reader:
+            self.reader.close()
 
     def check_number(self, number: int) -> None:
         if not 0 <= number < len(self):
@@ -61,21 +83,28 @@ class IndexedVideo:
         return map(self.frame, range(len(self))[:stop])
 
     def frame(self, number: int) -> Frame:
-        """Decodes on from the last frame read, unless a key frame is nearer."""
         self.check_number(number)
-        if frame := dict(self._decoded).get(number):
-            return frame
-        assert self._reader
-        key, position = self.index.key_before(number), self._decoded[-1][0]
-        if not key - 1 <= position < number:
-            first = max(key, number - self._recent)
-            self._following, position = self.index.read(self._reader, first, len(self)), -1
-        while position < number and (frame := next(self._following, None)):
-            position = self.index.number(frame.time)
-            self._decoded.append((position, frame))
-        if position != number:
+        frame = dict(self._decoded).get(number) or next(self.read(range(number, number + 1)), None)
+        if frame is None:
             raise ScreensrError(f"{self.path}: frame {number} is damaged")
-        return self._decoded[-1][1]
+        return frame
+
+    def read(self, numbers: range) -> Iterator[Frame]:
+        """Consecutive frames, without any that are too damaged to decode.
+
+        Decoding goes on from the last frame read, unless a key frame is nearer.
+        """
+        key, (number, frame) = self.index.key_before(numbers.start), self._decoded[-1]
+        if number == numbers.start:
+            yield frame
+        elif self.reader and not key - 1 <= number < numbers.start:
+            first = max(key, numbers.start - self._recent)
+            self._following, number = self.index.read(self.reader, first), -1
+        while number < numbers.stop - 1 and (following := next(self._following, None)):
+            number = self.index.number(following.time)
+            self._decoded.append((number, following))
+            if number in numbers:
+                yield following
 
 
 def first_frame(path: Path) -> Frame:

@@ -23,23 +23,22 @@ _SIGNATURE_TAG = "handler_name"
 _Timed = tuple[float, bool, "av.Packet[Any]"]
 
 
-def check_joinable(source: Path, target: Path, encoder: str) -> None:
+def check_joinable(reader: VideoReader, target: Path, encoder: str) -> None:
     """Find out before the work, not after it, whether the container takes every stream."""
     with (
-        VideoReader(source) as reader,
         as_user_error(target, ValueError, av.FFmpegError),
         av.open(io.BytesIO(), "w", container_for(target)) as output,
     ):
         codec = av.Codec(encoder, "w").canonical_name
         takes = {"webm": ("vp9", "av1"), "mov": ("h264", "hevc")}.get(output.format.name, (codec,))
         if codec not in takes:
-            raise ScreensrError(f"{target}: cannot hold {codec}; change --codec or the suffix")
+            raise ScreensrError(f"{target}: cannot hold {codec}; change `codec` or the suffix")
         PassthroughStreams(reader.container, output, Span())
 
 
 def join(
     segments: Sequence[tuple[Path, Fraction]],
-    source: Path,
+    original: VideoReader,
     span: Span,
     target: Path,
     scratch: Path,
@@ -47,12 +46,12 @@ def join(
 ) -> None:
     """`segments` are files, each with the time in the output at which its own time zero falls."""
     container = container_for(target)
+    original.rewind()
     # Spherical metadata is the unofficial part.
     options = {"movflags": "+faststart", "movie_timescale": "90000", "strict": "unofficial"}
     with (
         atomic(target, scratch) as draft,
         as_user_error(target, av.FFmpegError, ValueError),
-        VideoReader(source) as original,
         open_output(draft, container, options if container in ("mp4", "mov") else {}) as output,
     ):
         with VideoReader(segments[0][0]) as first:
@@ -87,7 +86,7 @@ def _video_packets(
                 packet.stream = stream
                 yield float(packet.pts * segment.time_base), True, packet
             if segment.damaged:
-                raise ScreensrError(f"{path}: damaged; delete it and run again with --resume")
+                raise ScreensrError(f"{path}: damaged; delete it and run again with `resume`")
 
 
 def _other_packets(reader: VideoReader, span: Span) -> Iterator[_Timed]:

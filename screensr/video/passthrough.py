@@ -67,7 +67,7 @@ class _Copy:
     def add(self, source: Stream) -> Stream:
         return self.output.add_stream_from_template(source, opaque=True)
 
-    def take(self, packet: "av.Packet[Any]") -> None:
+    def take(self, packet: av.Packet[Any]) -> None:
         unit = packet.time_base
         stated = None if packet.pts is None else packet.pts * unit
         # A damaged time, far past the picture's end, would be reached by hours of silence.
@@ -85,7 +85,7 @@ class _Copy:
         ):
             self.write(packet, time - self.span.origin)
 
-    def write(self, packet: "av.Packet[Any]", time: Fraction) -> None:
+    def write(self, packet: av.Packet[Any], time: Fraction) -> None:
         packet.pts = packet.dts = round(time / packet.time_base)
         packet.stream = self.stream
         self.output.mux(packet)
@@ -110,7 +110,7 @@ class _ConvertedSound(_Copy):
         self._written: int | None = None
         return stream
 
-    def write(self, packet: "av.Packet[Any]", time: Fraction) -> None:
+    def write(self, packet: av.Packet[Any], time: Fraction) -> None:
         try:
             sounds = packet.decode()
         except av.FFmpegError:
@@ -165,7 +165,7 @@ class _Subtitles(_Copy):
         stream.codec_context.time_base = stream.time_base = Fraction(1, 1000)
         return stream
 
-    def take(self, packet: "av.Packet[Any]") -> None:
+    def take(self, packet: av.Packet[Any]) -> None:
         unit = packet.time_base
         kept = self.span.clip((packet.pts or 0) * unit, (packet.duration or 1) * unit)
         if kept is None:
@@ -218,7 +218,7 @@ class PassthroughStreams:
     def __bool__(self) -> bool:
         return bool(self._copies)
 
-    def take(self, packet: "av.Packet[Any]") -> None:
+    def take(self, packet: av.Packet[Any]) -> None:
         if copy := self._copies.get(packet.stream.index):
             copy.take(packet)
 

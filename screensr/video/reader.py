@@ -1,6 +1,7 @@
 """The one video reader."""
 
 import itertools
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -23,6 +24,12 @@ from screensr.video.spherical import Sphere, read_sphere
 
 # Recorders round their stated duration, so only a larger gap means that frames are missing.
 _DURATION_SLACK = Fraction(1, 2)
+
+log = logging.getLogger(__name__)
+
+
+def warn_of_damage(source: object) -> None:
+    log.warning(f"{source}: cut off or damaged; every frame that could be read is in the result")
 
 
 class VideoReader:
@@ -63,6 +70,9 @@ class VideoReader:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.container.close()
 
     def _choose_stream(self) -> VideoStream:
@@ -93,7 +103,7 @@ class VideoReader:
         clock starts anywhere; other files' times are kept as they are, unless they are negative."""
         return min(first, self.start_time if self._has_free_clock else Fraction(0))
 
-    def packets(self) -> Iterator["av.Packet[Any]"]:
+    def packets(self) -> Iterator[av.Packet[Any]]:
         """Every stream's packets from the current position, as far as they can be read."""
         reached, self._is_at_start = None, False
         try:
@@ -113,7 +123,7 @@ class VideoReader:
             self.damaged |= reached < self.end_time - _DURATION_SLACK
 
     def pictures(
-        self, others: Callable[["av.Packet[Any]"], None] | None = None
+        self, others: Callable[[av.Packet[Any]], None] | None = None
     ) -> Iterator[av.VideoFrame]:
         """Decode from the current position, handing other streams' packets to `others`."""
         for packet in itertools.chain(self.packets(), [None]):
@@ -129,7 +139,7 @@ class VideoReader:
     def frames(
         self,
         start: Fraction | None = None,
-        others: Callable[["av.Packet[Any]"], None] | None = None,
+        others: Callable[[av.Packet[Any]], None] | None = None,
         wanted: Callable[[Fraction], bool] = lambda time: True,
     ) -> Iterator[Frame]:
         """All frames, or those from a key frame at or before the time `start`.

@@ -1,5 +1,7 @@
 """Opening a file or a live stream, and nothing that it refers to."""
 
+import os
+import re
 import sys
 from pathlib import Path
 
@@ -26,6 +28,11 @@ _SELF_DESCRIBING = {
 
 Source = Path | str
 """A file, or as a string a live stream: "-" for standard input, or a URL."""
+
+
+def as_source(name: str | os.PathLike[str]) -> Source:
+    is_live = isinstance(name, str) and (name == "-" or re.match(r"[a-z][a-z0-9]+://", name))
+    return str(name) if is_live else Path(name)
 
 
 class _StandardInput:

@@ -38,7 +38,7 @@ def test_each_frame_leaves_before_the_next_is_sent_whatever_its_size(options):
                 coder.width, coder.height, coder.pix_fmt, coder.thread_count = width, 48, "rgb24", 1
                 picture = av.VideoFrame.from_ndarray(np.full((48, width, 3), level, np.uint8))
                 [packet] = coder.encode(picture)
-                packet.stream, packet.time_base = stream, stream.codec_context.framerate**-1
+                packet.stream, packet.time_base = stream, av.AVRational(1, 10)
                 packet.pts = packet.dts = number
                 sent.mux(packet)
                 large = received.get(timeout=20)
