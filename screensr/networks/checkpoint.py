@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
@@ -17,8 +17,6 @@ from screensr.networks.card import FORMAT_VERSION, METADATA_KEY
 from screensr.networks.checksum import BLANK_CHECKSUM, verify_checksum, with_checksum
 from screensr.networks.network import Network
 from screensr.networks.weights import shipped_checkpoint
-
-Kind = TypeVar("Kind", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ def save_checkpoint(path: Path, network: nn.Module, description: Description) ->
         )
 
 
-def load_checkpoint(path: Path, kind: type[Kind]) -> tuple[Kind, Description]:
+def load_checkpoint[Kind: nn.Module](path: Path, kind: type[Kind]) -> tuple[Kind, Description]:
     verify_checksum(path)
     faults = (SafetensorError, ValueError, TypeError, KeyError, RuntimeError)
     with as_user_error(path, *faults), safe_open(path, "pt") as file:
@@ -67,13 +65,13 @@ def load_checkpoint(path: Path, kind: type[Kind]) -> tuple[Kind, Description]:
     return network.eval(), description
 
 
-def load_helper(name: str, kind: type[Kind]) -> Kind:
-    """A shipped one, frozen."""
+def load_helper[Kind: nn.Module](name: str, kind: type[Kind]) -> Kind:
+    """A shipped checkpoint by its name, such as "reader", with its weights frozen."""
     return load_checkpoint(shipped_checkpoint(name), kind)[0].requires_grad_(False)
 
 
 def load_network(path: Path) -> Network:
-    """From a checkpoint of ours, or from any that spandrel knows."""
+    """The upscaler in a checkpoint of `screensr train`, or in any that spandrel recognises."""
     if path.suffix == ".safetensors":
         with as_user_error(path, SafetensorError), safe_open(path, "pt") as file:
             is_ours = METADATA_KEY in (file.metadata() or {})

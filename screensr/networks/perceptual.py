@@ -2,6 +2,7 @@
 
 import warnings
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ from torch import nn
 
 from screensr.core.errors import ScreensrError
 from screensr.networks.hub import announce_download
+from screensr.networks.tensor_file import read_tensors
 
 _VGG = ("timm/vgg16.tv_in1k", "model.safetensors")
 
@@ -27,13 +29,17 @@ def vgg_weights() -> Path:
 
 
 @cache
-def load_lpips() -> nn.Module:
+def load_lpips(device: torch.device | str = "cpu") -> nn.Module:
+    """LPIPS with VGG-16, frozen. It maps two (N, 3, H, W) RGB batches in [-1, 1] to N distances."""
     from lpips import LPIPS  # It takes seconds, and most training does without it.
 
-    with warnings.catch_warnings(action="ignore"):
-        network: nn.Module = LPIPS(net="vgg", pnet_rand=True, verbose=False)
-    with safe_open(vgg_weights(), "pt") as file, torch.no_grad():
-        for name, parameter in network.get_submodule("net").named_parameters():
-            parameter.copy_(file.get_tensor(f"features.{name.partition('.')[2]}"))
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    # On the meta device, since filling VGG with random numbers would take seconds.
+    with warnings.catch_warnings(action="ignore"), torch.device("meta"):
+        network: nn.Module = LPIPS(net="vgg", pretrained=False, pnet_rand=True, verbose=False)
+    # The package's own loader fails, since its weights are in a format that torch now refuses.
+    weights = read_tensors(Path(str(files("lpips") / "weights/v0.1/vgg.pth")))
+    with safe_open(vgg_weights(), "pt") as file:
+        for name, _ in network.get_submodule("net").named_parameters("net"):
+            weights[name] = file.get_tensor(f"features.{name.split('.', 2)[2]}")
+    network.load_state_dict(weights, strict=False, assign=True)
     return network.requires_grad_(False).to(device)

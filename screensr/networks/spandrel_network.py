@@ -4,17 +4,17 @@ import warnings
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
 from spandrel import ImageModelDescriptor, ModelLoader, canonicalize_state_dict
 from torch import Tensor
 
 from screensr.core.errors import ScreensrError
 from screensr.networks.network import Network
 from screensr.networks.rgb import from_rgb, to_rgb
+from screensr.networks.tensor_file import read_tensors
 
 
 class SpandrelNetwork(Network):
-    """Nothing is known of its reach, so it is taken to look at the whole frame."""
+    """An RGB or grey model. Its receptive field is unknown, so it is always given whole frames."""
 
     half_precision = False
 
@@ -34,11 +34,8 @@ def load_spandrel(path: Path) -> Network:
     """Only tensors are read: spandrel's own loader would run the code in a TorchScript file."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            is_safetensors = path.suffix == ".safetensors"
-            state = (
-                load_file(path) if is_safetensors else torch.load(path, "cpu", weights_only=True)
-            )
-            descriptor = ModelLoader().load_from_state_dict(canonicalize_state_dict(state))
+            state = canonicalize_state_dict(read_tensors(path))
+            descriptor = ModelLoader().load_from_state_dict(state)
     except Exception as error:  # Unpickling and each architecture's loader raise what they like.
         raise ScreensrError(
             f"{path}: not plain weights of an architecture that screensr or spandrel knows"

@@ -1,6 +1,5 @@
 """Any network as ONNX, in float32 between 8-bit pixels."""
 
-import io
 import json
 import warnings
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import onnx
 import torch
 from torch import Tensor, nn
+from torch.export import Dim
 
 from screensr.core.errors import ScreensrError
 from screensr.core.files import atomic
@@ -36,22 +36,26 @@ def save_onnx(model: onnx.ModelProto, card: Card, path: Path) -> None:
 
 
 def export_float(network: Network, scale: int, path: Path) -> None:
-    # Tracing fixes the sizes that poolings and windows compute, which only such networks have.
+    """Write `network` at one scale, for any batch size and any even height and width."""
+    # Global pooling and attention windows tie the graph to one size; only such networks have them.
     if network.context is None:
         raise ScreensrError(f"{path}: a network that looks at the whole frame cannot be exported")
-    example, file = torch.zeros(1, 32, 32, 3 * network.frames, dtype=torch.uint8), io.BytesIO()
-    sides = {
-        name: {0: "batch", 2: f"{name}_height", 3: f"{name}_width"} for name in ("luma", "chroma")
-    }
+    card = network.card(scale)
+    step = 2 * card.stride
+    example = torch.zeros(2, 12 * step, 16 * step, 3 * network.frames, dtype=torch.uint8)
+    sides = {0: Dim("batch"), 1: step * Dim("rows", min=4), 2: step * Dim("columns", min=4)}
     with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
+        program = torch.onnx.export(
             OnPixels(network.fold(scale)).eval(),
             (example,),
-            file,  # type: ignore[arg-type]
             input_names=["small"],
-            output_names=list(sides),
-            dynamic_axes={"small": {0: "batch", 1: "height", 2: "width"}, **sides},
-            opset_version=17,
-            dynamo=False,
+            output_names=["luma", "chroma"],
+            dynamic_shapes=(sides,),
+            opset_version=18,
+            verbose=False,
         )
-    save_onnx(onnx.load_from_string(file.getvalue()), network.card(scale), path)
+    assert program is not None
+    model = program.model_proto
+    for node in model.graph.node:
+        del node.metadata_props[:]  # Stack traces, with this machine's paths.
+    save_onnx(model, card, path)

@@ -13,7 +13,7 @@ def _signed(picture: Picture) -> Tensor:
 
 
 def lpips(pair: Pair) -> Tensor:
-    network, (made, true) = load_lpips().to(pair.area.device), map(_signed, (pair.made, pair.true))
+    network, (made, true) = load_lpips(pair.area.device), map(_signed, (pair.made, pair.true))
     with mixed_precision(made.device):
         distance: Tensor = network(made, true)
     return distance.float().mean()
@@ -21,7 +21,7 @@ def lpips(pair: Pair) -> Tensor:
 
 def vgg(pair: Pair) -> Tensor:
     """L1 after the first three stages."""
-    network = load_lpips().to(pair.area.device)
+    network = load_lpips(pair.area.device)
     made, true = (
         network.get_submodule("scaling_layer")(_signed(p)) for p in (pair.made, pair.true)
     )
