@@ -28,8 +28,13 @@ def h265_at_rate(kbps: int) -> Encoding:
     return _low_delay_h265(f"bitrate={kbps}:vbv-maxrate={kbps}:vbv-bufsize={kbps}")
 
 
-def h264(qp: int) -> Encoding:
-    return Encoding("libx264", {"preset": "faster", "qp": str(qp), "bf": "0"})
+def h264(qp: int, preset: str = "faster") -> Encoding:
+    return Encoding("libx264", {"preset": preset, "qp": str(qp), "bf": "0", "sc_threshold": "0"})
+
+
+def jpeg(qp: int) -> Encoding:
+    level = str(min(31, max(2, round(6 * 2 ** ((qp - 28) / 6)))))  # About as coarse as `qp`.
+    return Encoding("mjpeg", {"qmin": level, "qmax": level, "strict": "unofficial"})
 
 
 def _vpx(encoder: str, qp: int) -> Encoding:
@@ -46,7 +51,14 @@ def vp9(qp: int) -> Encoding:
     return _vpx("libvpx-vp9", qp)
 
 
-CODECS = {"h265": h265, "h264": h264, "vp8": vp8, "vp9": vp9}
+CODECS: dict[str, Callable[[int], Encoding]] = {
+    "h265": h265,
+    "h264": h264,
+    "h264-veryfast": lambda qp: h264(qp, "veryfast"),
+    "vp8": vp8,
+    "vp9": vp9,
+    "jpeg": jpeg,
+}
 
 
 @dataclass(frozen=True)

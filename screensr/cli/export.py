@@ -13,7 +13,7 @@ def export(
     output: Annotated[
         Path | None, Option("-o", "--output", help="[default: NAME-xSCALE.onnx]")
     ] = None,
-    scale: Annotated[int, Option(help="One that the model has.")] = 3,
+    scale: Annotated[int, Option(help="One that the model has; 1 only restores.")] = 3,
     as_float: Annotated[bool, Option("--float", help="float32 inside, not int8.")] = False,
     overwrite: OverwriteOption = False,
 ) -> None:
@@ -26,7 +26,8 @@ def export(
     are uint8 4:2:0: `luma` (N, 1, sH, sW) and `chroma` (N, 2, sH/2, sW/2).
     """
     from screensr.core.files import atomic, check_target
-    from screensr.inference.catalog import SHIPPED, model_file, network_of, onnx_name
+    from screensr.inference.catalog import model_file, network_of, onnx_name
+    from screensr.networks.export.scaled import SCALES, export_scaled
     from screensr.networks.weights import WEIGHTS
 
     model = network_of(model)
@@ -35,9 +36,13 @@ def export(
     check_target(target, overwrite, [source])
     if source.suffix == ".onnx":
         raise ScreensrError(f"{source}: is ONNX already")
-    if model in SHIPPED and not as_float and (ready := WEIGHTS / onnx_name(model, scale)).exists():
+    ready, restoring = (WEIGHTS / onnx_name(model, factor) for factor in (scale, 1))
+    is_shipped = source.parent == WEIGHTS and not as_float
+    if is_shipped and ready.exists():
         with atomic(target) as draft:
             draft.write_bytes(ready.read_bytes())
+    elif is_shipped and restoring.exists() and scale in SCALES:
+        export_scaled(restoring, scale, target)
     else:
         require_torch()
         from screensr.training.release import export_checkpoint

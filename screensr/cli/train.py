@@ -20,6 +20,9 @@ def train(
     validation: Annotated[
         list[Path] | None, Option(help="Held out. [default: val_gt/, or one file in fifty]")
     ] = None,
+    photographs: Annotated[
+        Path | None, Option(help="A folder of them, for camera tiles. [default: rendered scenes]")
+    ] = None,
     output: Annotated[
         Path | None, Option("-o", "--output", help="The run's folder. [default: runs/RECIPE]")
     ] = None,
@@ -42,12 +45,15 @@ def train(
     screensr train legible --data my-recordings/ --steps 2000 -o runs/mine
     """
     require_torch()
+    from screensr.core.files import find_media
     from screensr.inference.catalog import model_file
     from screensr.training.loop import Progress, Run
     from screensr.training.recipe import load_recipe
 
     plan = load_recipe(recipe)
-    plan = plan.model_copy(update={"steps": steps or plan.steps})
+    scenes = tuple(find_media([photographs], recursive=True)) if photographs else ()
+    settings = plan.data.model_copy(update={"photographs": scenes})
+    plan = plan.model_copy(update={"steps": steps or plan.steps, "data": settings})
     folder = output or Path("runs", Path(recipe).stem)
     run = Run(
         plan, folder, data or [], validation or [], device, model_file(initial) if initial else None
@@ -72,8 +78,9 @@ def train(
 def _describe(figures: dict[str, float]) -> str:
     words = {
         "luma_gain": "luma {:+.2f} dB",
-        "chroma_gain": "chroma {:+.2f} dB over bicubic",
+        "chroma_gain": "chroma {:+.2f} dB over plain interpolation",
         "loss": "loss {:.3f}",
     }
-    scores = ", ".join(words[name].format(figures[name]) for name in words if name in figures)
+    names = [name for name in figures if name not in ("step", "minutes")]
+    scores = ", ".join(words.get(name, name + " {:.4g}").format(figures[name]) for name in names)
     return f"step {figures['step']}, {figures['minutes']:.1f} min: {scores}"

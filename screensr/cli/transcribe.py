@@ -67,7 +67,7 @@ def transcribe(
         _print_text(passages, show_doubt)
 
 
-def _print_json(passages: Iterable["Passage"], name: str) -> None:
+def _print_json(passages: Iterable[Passage], name: str) -> None:
     lines = []
     with progress_bar(name) as progress:
         for passage in passages:
@@ -87,7 +87,7 @@ def _print_json(passages: Iterable["Passage"], name: str) -> None:
     print_json({**passage.size._asdict(), "lines": lines})
 
 
-def _print_text(passages: Iterable["Passage"], show_doubt: bool) -> None:
+def _print_text(passages: Iterable[Passage], show_doubt: bool) -> None:
     for passage in passages:
         lines = zip(passage.lines, passage.doubts, strict=True)
         new = [(line, doubt) for line, doubt in lines if line.text not in passage.moved]

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from screensr.networks.layers import conv
 
@@ -33,13 +34,18 @@ def _stem(layer: nn.Conv2d, small: Tensor) -> Tensor:
 
 
 class ResidualEncoder(nn.Module):
-    def __init__(self, channels: int, hidden: int, blocks: int) -> None:
+    def __init__(self, channels: int, hidden: int, blocks: int, stride: int = 1) -> None:
+        """With a `stride`, each block of that side is folded into the channels of one position."""
         super().__init__()
-        self.stem = nn.Conv2d(3, channels, 5, padding=2, padding_mode="replicate")
+        self.stride, side = stride, 5 if stride == 1 else 3
+        self.stem = nn.Conv2d(
+            3 * stride**2, channels, side, padding=side // 2, padding_mode="replicate"
+        )
         self.blocks = nn.Sequential(*(Block(channels, hidden) for _ in range(blocks)))
 
     def forward(self, small: Tensor) -> Tensor:
-        encoded: Tensor = self.blocks(_stem(self.stem, small))
+        features = _stem(self.stem, functional.pixel_unshuffle(small, self.stride))
+        encoded: Tensor = self.blocks(features.contiguous(memory_format=torch.channels_last))
         return encoded
 
 

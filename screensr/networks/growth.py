@@ -2,9 +2,11 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from screensr.networks.encoders import ResidualEncoder
 from screensr.networks.itsrn import Itsrn
+from screensr.networks.layers import fixed_conv
 
 
 @torch.no_grad()
@@ -21,13 +23,29 @@ def grow(small: nn.Module, large: nn.Module) -> None:
         for parameter in block.get_submodule("project").parameters():
             parameter.zero_()
     pairs = [(block, new[n * len(new) // len(old)]) for n, block in enumerate(old)]
-    pairs += [(small.encoder.stem, large.encoder.stem), (small.head, large.head)]
+    pairs += [(_stem_for(small, large), large.encoder.stem), (small.head, large.head)]
+    if small.gain and large.gain:
+        pairs.append((small.gain, large.gain))
     for source, target in [*pairs, *zip(small.doubt, large.doubt, strict=False)]:
         for before, after in zip(source.parameters(), target.parameters(), strict=True):
             if before is small.head.mlp[-1].weight:  # Its rows are (plane, channel, 3, 3).
                 _embed(*(weight.view(3, -1, 9 * weight.shape[1]) for weight in (before, after)))
             else:
                 _embed(before, after)
+
+
+def _stem_for(small: Itsrn, large: Itsrn) -> nn.Module:
+    """A network that becomes blind reads its five taps from the nine enlarged pixels nearest to
+    them. Unlike other growth, this is only a close start."""
+    stem = small.encoder.stem
+    if small.stride == large.stride:
+        return stem
+    if small.stride > large.stride:
+        raise ValueError("the initial model has a larger stride than the recipe")
+    taps = torch.tensor([0, 1, 4, 7, 8])
+    enlarged = stem.weight.new_zeros(*stem.weight.shape[:2], 9, 9)
+    enlarged[:, :, taps[:, None], taps] = stem.weight
+    return fixed_conv(functional.pixel_unshuffle(enlarged, large.stride), stem.bias, 1, 1)
 
 
 def _embed(before: Tensor, after: Tensor) -> None:

@@ -1,7 +1,5 @@
 """ITSRN's decoder, which is a function of continuous position and so takes any scale."""
 
-import itertools
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,10 +12,10 @@ def _score(inputs: int, width: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.Linear(width, 1))
 
 
-def locate(small: int, large: int) -> tuple[Tensor, Tensor]:
+def locate(small: int, large: int, device: torch.device | None = None) -> tuple[Tensor, Tensor]:
     """For each of `large` pixels along an axis: the nearest of `small`, and the offset from it in
     halves of those. Whole numbers until the last step, so that equal offsets are equal."""
-    centres = (2 * torch.arange(large) + 1) * small
+    centres = (2 * torch.arange(large, device=device) + 1) * small
     nearest = centres // (2 * large)
     return nearest, (centres - (2 * nearest + 1) * large) / large
 
@@ -44,8 +42,8 @@ class ImplicitTransformer(nn.Module):
     def forward(self, offsets: Tensor, scale: float) -> tuple[Tensor, Tensor]:
         """For (Q, 2) offsets from the nearest feature: the (K, Q, 2) steps from that to each of the
         K features used, and their weighted matrices, (K, Q, 3, channels, 3, 3)."""
-        corners = [(0, 0)] if self.score is None else list(itertools.product((0, 1), repeat=2))
-        steps = offsets.new_tensor(corners)[:, None] * torch.where(offsets < 0, -1, 1)
+        sides = torch.arange(1 if self.score is None else 2, device=offsets.device)
+        steps = torch.cartesian_prod(sides, sides)[:, None] * torch.where(offsets < 0, -1, 1)
         offsets = offsets - 2 * steps
         with torch.autocast(offsets.device.type, enabled=False):
             matrices = self.mlp(torch.cat([offsets, torch.full_like(offsets, 1 / scale)], 2)) / 16
@@ -56,7 +54,8 @@ class ImplicitTransformer(nn.Module):
     def kernel(self, scale: int) -> Tensor:
         """At a whole scale the offsets repeat, so the matrices are a convolution's weights: 3×3,
         or 5×5 with the ensemble."""
-        along = locate(1, scale)[1].to(next(self.parameters()))
+        like = next(self.parameters())
+        along = locate(1, scale, like.device)[1].to(like)
         steps, matrices = self.forward(torch.cartesian_prod(along, along).view(-1, 2), scale)
         if self.score is not None:
             placed = [
@@ -71,7 +70,7 @@ class ImplicitTransformer(nn.Module):
     def query(self, features: Tensor, small: Tensor, scale: float) -> Tensor:
         """The picture at any scale, one pixel at a time."""
         size = [round(side * scale) for side in small.shape[2:]]
-        (rows, down), (columns, across) = map(locate, small.shape[2:], size)
+        (rows, down), (columns, across) = map(locate, small.shape[2:], size, strict=True)
         nearest = torch.cartesian_prod(rows, columns).to(small.device)
         offsets = torch.cartesian_prod(down, across).to(small)
         windows = functional.pad(features, (2,) * 4).unfold(2, 3, 1).unfold(3, 3, 1)

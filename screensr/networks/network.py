@@ -24,6 +24,13 @@ class Network(nn.Module):
     """How many input pixels around a changed area are enough to compute it again, an even number;
     or None if every output pixel may depend on the whole frame."""
 
+    reach: int | None = None
+    """How many input pixels away one can still change the output at all, where that is known."""
+
+    stride: int = 1
+    """Above 1, it restores a picture that was plainly enlarged already, so its only scale is 1, and
+    its trunk runs at this fraction of the size. H and W are then multiples of twice this."""
+
     frames: int = 1
     """How many frames it looks at: the current one and those before it."""
 
@@ -34,11 +41,19 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def estimate(self, small: Tensor, scale: int) -> tuple[Tensor, Tensor | None]:
-        """The picture and, if the network has any, the logit of its doubt at each input pixel."""
+        """The picture and, if the network has any, the logit of its doubt at each trunk pixel."""
         return self(small, scale), None
 
     def fold_doubt(self) -> nn.Module | None:
         """From the input to the doubt alone, from 0 to 1."""
+        return None
+
+    def predict_gain(self, small: Tensor) -> Tensor | None:
+        """What its `GainPredictor` gives, if it has one."""
+        return None
+
+    def fold_gain(self) -> nn.Module | None:
+        """From uint8 luma to the fall in squared error that each 12×12 cell can expect."""
         return None
 
     def fold(self, scale: int) -> nn.Module:
@@ -46,15 +61,17 @@ class Network(nn.Module):
         return AtScale(copy.deepcopy(self).eval(), scale)
 
     def card(self, scale: int) -> Card:
-        folded = self.fold(scale)
+        folded, side = self.fold(scale), _PROBE_SIDE * self.stride
         with FlopCounterMode(display=False) as counter:
-            folded(next(self.parameters()).new_zeros(1, 3 * self.frames, _PROBE_SIDE, _PROBE_SIDE))
+            folded(next(self.parameters()).new_zeros(1, 3 * self.frames, side, side))
         return Card(
             scale=scale,
             context=self.context,
             frames=self.frames,
             parameters=sum(parameter.numel() for parameter in self.parameters()),
-            macs_per_pixel=counter.get_total_flops() // (2 * _PROBE_SIDE**2),
+            macs_per_pixel=counter.get_total_flops() // (2 * side**2),
+            stride=self.stride,
+            reach=self.reach,
         )
 
 

@@ -1,6 +1,11 @@
-"""16-bit arithmetic, where the hardware makes it quicker."""
+"""16-bit arithmetic and fused kernels, where the hardware makes them quicker."""
+
+from importlib.util import find_spec
 
 import torch
+from torch import nn
+
+from screensr.networks.encoders import Block
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -11,3 +16,11 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+def compile_blocks(network: nn.Module, device: torch.device) -> None:
+    """On a GPU, fuse each block's additions. The blocks share one compilation, which is quick."""
+    if device.type == "cuda" and find_spec("triton"):
+        for block in network.modules():
+            if isinstance(block, Block):
+                block.compile(dynamic=False)

@@ -8,6 +8,7 @@ from PIL import Image, ImageFilter
 
 from screensr.core.frame import Box, Size
 from screensr.synth.page import Page, Style, mix, tint
+from screensr.synth.tables import table
 from screensr.synth.words import Words
 
 App = Callable[[Page, Style, Words], None]
@@ -74,6 +75,18 @@ def spreadsheet(page: Page, style: Style, words: Words) -> None:
                 page.write(left, top, [(text, style.inks[0])], cell_pen, kind)
         x += width
         page.draw.line((x, 0, x, page.size.height), grid)
+
+
+def slide(page: Page, style: Style, words: Words) -> None:
+    random = words.random
+    title = replace(style.bold, size=min(48, round(style.em * random.uniform(1.8, 2.6))))
+    pen = replace(style.pens["sans"], size=round(title.size * random.uniform(0.5, 0.75)))
+    page.write(title.size, title.size // 2, [(words.label(), style.inks[1])], title, "label")
+    for y in range(2 * title.height, page.size.height, round(pen.size * random.uniform(1.4, 2))):
+        x = pen.size * random.choice([2, 2, 4])
+        dot = Box.at(x - pen.size, y + pen.size // 2, Size(pen.size // 3, pen.size // 3))
+        page.draw.ellipse(dot, style.inks[1])
+        page.write(x, y, [(words.sentence(), style.inks[0])], pen, "prose")
 
 
 def menus(page: Page, style: Style, words: Words) -> None:
@@ -167,5 +180,10 @@ APPS: dict[str, tuple[App, int]] = {
     "menus": (menus, 5),
     "map": (street_map, 1),
     "photos": (photos, 1),
+    "table": (table, 7),
+    "slide": (slide, 1),
 }
 """Each application, and how often it is opened."""
+
+DEFAULT_APPS = tuple(APPS)[:7]
+"""Those of the published benchmark, which a seed must go on giving."""

@@ -8,8 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from screensr.core.frame import Box, Pixels, Size
-from screensr.synth.apps import APPS, picture
+from screensr.synth.apps import APPS, DEFAULT_APPS, picture
 from screensr.synth.fonts import font_book
+from screensr.synth.languages import Script, TranslatedWords
 from screensr.synth.page import Line, Page, Rgb, Style
 from screensr.synth.words import Words
 
@@ -53,7 +54,8 @@ class Desktop:
     """Everything follows from the seed, and from the installed fonts if those are used.
 
     `legible` leaves out the smallest and the unsmoothed text, which OCR misreads even in the
-    source, and garbled words. `apps` limits the applications that are opened.
+    source, and garbled words. `apps` are the applications that may be opened. `script` is one of
+    `SCRIPTS`, in place of English; the fonts must have it.
     """
 
     def __init__(
@@ -62,11 +64,15 @@ class Desktop:
         size: Size = FULL_HD,
         installed_fonts: bool = True,
         legible: bool = True,
-        apps: Sequence[str] = tuple(APPS),
+        apps: Sequence[str] = DEFAULT_APPS,
+        script: Script | None = None,
     ) -> None:
         self.random = random = Random(seed)
         self.size = size
-        self._words = words = Words(random, 0 if legible else 0.25)
+        words = Words(random)
+        if script or not legible:
+            words = TranslatedWords(random, 0 if legible else 0.25, script, installed_fonts)
+        self._words, fonts = words, font_book(installed_fonts, script.probe if script else "")
         self._wallpaper = picture(size.times(0.125), words).resize(size, Image.Resampling.BILINEAR)
         self._pointer = (random.randrange(size.width), random.randrange(size.height))
         zooms = {zoom: n for zoom, n in _ZOOMS.items() if zoom <= max(1, size.height / 360)}
@@ -75,7 +81,7 @@ class Desktop:
             self._open(
                 random.choices(apps, [APPS[app][1] for app in apps])[0],
                 box,
-                Style.random(random, font_book(installed_fonts), zoom, legible),
+                Style.random(random, fonts, zoom, legible),
             )
             for box in self._layout(zoom)
         ]

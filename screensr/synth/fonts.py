@@ -27,6 +27,15 @@ _FAMILIES: dict[Kind, list[tuple[str, str, int]]] = {
         ("calibri", "calibrib", 4),
         ("arial", "arialbd", 4),
         ("Verdana", "Verdana Bold", 1),
+        ("LiberationSansNarrow-Regular", "LiberationSansNarrow-Bold", 1),
+        ("Oxygen-Sans", "Oxygen-Sans-Bold", 1),
+        ("selawk", "selawksb", 8),
+        ("Ubuntu-Regular", "Ubuntu-Bold", 1),
+        ("SourceSans3-Regular", "SourceSans3-Bold", 1),
+        ("IbmPlexSans-Regular", "IbmPlexSans-Bold", 1),
+        ("FiraSans-Regular", "FiraSans-Bold", 1),
+        ("OpenSans-Italic", "OpenSans-BoldItalic", 1),
+        ("FreeSans", "FreeSansBold", 1),
     ],
     "serif": [
         ("DejaVuSerif", "DejaVuSerif-Bold", 1),
@@ -44,9 +53,26 @@ _FAMILIES: dict[Kind, list[tuple[str, str, int]]] = {
         ("JetBrainsMono-Regular", "JetBrainsMono-Bold", 2),
         ("FiraCode-Regular", "FiraCode-Bold", 1),
         ("NimbusMonoPS-Regular", "NimbusMonoPS-Bold", 1),
+        ("NotoSansMono-Regular", "NotoSansMono-Bold", 1),
+        ("CascadiaCode-Regular", "CascadiaCode-Bold", 2),
+        ("UbuntuMono-Regular", "UbuntuMono-Bold", 2),
+        ("RobotoMono-Regular", "RobotoMono-Bold", 1),
+        ("SourceCodePro-Regular", "SourceCodePro-Bold", 1),
+        ("mononoki-Regular", "mononoki-Bold", 1),
         ("consola", "consolab", 6),
     ],
 }
+# For Chinese, Japanese and Korean, of any kind.
+_WIDE_FAMILIES = [
+    ("NotoSansCJK-Regular", "NotoSansCJK-Bold", 3),
+    ("wqy-microhei", "wqy-microhei", 2),
+    ("ipagp", "ipagp", 1),
+    ("VL-PGothic-Regular", "VL-PGothic-Regular", 1),
+    ("NanumGothic", "NanumGothicBold", 1),
+    ("NanumBarunGothic", "NanumBarunGothicBold", 1),
+    ("msyh", "msyhbd", 3),
+    ("malgun", "malgunbd", 3),
+]
 
 
 @dataclass(frozen=True)
@@ -60,8 +86,7 @@ FontBook = dict[Kind, list[Family]]
 
 
 @cache
-def font_book(installed: bool) -> FontBook:
-    """DejaVu, which comes with Matplotlib, and optionally the known families on this machine."""
+def font_files(installed: bool) -> dict[str, Path]:
     import matplotlib
     from matplotlib import font_manager
 
@@ -69,13 +94,31 @@ def font_book(installed: bool) -> FontBook:
     if installed:
         found = font_manager.findSystemFonts() + font_manager.findSystemFonts("/usr/share/wine")
         paths = sorted(map(Path, found)) + paths
-    files = {path.stem.lower(): path for path in paths}
-    return {
-        kind: [
-            Family(files[regular.lower()], files.get(bold.lower(), files[regular.lower()]))
+    return {path.stem.lower(): path for path in paths}
+
+
+def has_glyphs(font: Path, characters: str) -> bool:
+    from matplotlib.ft2font import FT2Font
+
+    face = FT2Font(str(font))
+    return all(face.get_char_index(ord(character)) for character in characters)
+
+
+@cache
+def font_book(installed: bool, characters: str = "") -> FontBook:
+    """DejaVu, which comes with Matplotlib, and optionally the known families on this machine.
+
+    Only those that have all of `characters`, so a kind's list may be empty.
+    """
+    files = font_files(installed)
+
+    def usable(families: list[tuple[str, str, int]]) -> list[Family]:
+        return [
+            Family(path, files.get(bold.lower(), path))
             for regular, bold, weight in families
-            if regular.lower() in files
+            if (path := files.get(regular.lower()))
+            and (not characters or has_glyphs(path, characters))
             for _ in range(weight)
         ]
-        for kind, families in _FAMILIES.items()
-    }
+
+    return {kind: usable(listed) or usable(_WIDE_FAMILIES) for kind, listed in _FAMILIES.items()}

@@ -12,7 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from screensr.core.frame import Pixels
 
-Smoothing = Literal["hinted", "hinted-lcd", "light", "light-lcd", "unhinted", "none"]
+Smoothing = Literal[
+    "hinted", "hinted-lcd", "light", "light-lcd", "unhinted", "unhinted-lcd", "none"
+]
 
 _SUBPIXELS = 3
 _OVERSAMPLING = 6
@@ -30,6 +32,8 @@ class Pen:
     size: int
     smoothing: Smoothing
     gamma: float = 1.0
+    stretch: float = 1.0
+    """Of unhinted glyphs' widths, which stands in for the faces that cannot be installed."""
 
     @property
     def ascent(self) -> int:
@@ -66,7 +70,7 @@ class Pen:
         return np.asarray(cv2.LUT(ink, curve), np.uint8)[:, : self.width(text) + 2 * self.size]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _glyph(pen: Pen, character: str) -> tuple[Pixels, float]:
     """A character's mask, three samples to a pixel across, and its advance in pixels."""
     hinted = pen.smoothing in ("hinted", "hinted-lcd", "none")
@@ -78,9 +82,11 @@ def _glyph(pen: Pen, character: str) -> tuple[Pixels, float]:
         rows = x_height / max(1, round(x_height / zoom + 0.15))
     mode = "1" if pen.smoothing == "none" else "L"
     baseline = round(pen.ascent * rows)
-    image = Image.new("L", (3 * pen.size * zoom, round(pen.height * rows)))
+    stretch = 1 if hinted else pen.stretch
+    margin = round(pen.size * zoom / stretch)
+    image = Image.new("L", (3 * margin, round(pen.height * rows)))
     draw = ImageDraw.Draw(image)
     draw.fontmode = mode
-    draw.text((pen.size * zoom, baseline), character, fill=255, font=font, anchor="ls")
+    draw.text((margin, baseline), character, fill=255, font=font, anchor="ls")
     mask = image.resize((3 * pen.size * _SUBPIXELS, pen.height), Image.Resampling.BOX)
-    return np.asarray(mask), font.getlength(character, mode) / zoom
+    return np.asarray(mask), font.getlength(character, mode) * stretch / zoom

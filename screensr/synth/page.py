@@ -1,7 +1,7 @@
 """A surface to draw on that remembers its text, and the look of what is drawn."""
 
 import colorsys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ class Style:
     bold: Pen
 
     @classmethod
-    def random(cls, random: Random, fonts: FontBook, zoom: float, legible: bool) -> "Style":
+    def random(cls, random: Random, fonts: FontBook, zoom: float, legible: bool) -> Style:
         dark = random.random() < 0.35
         if dark:
             paper = tint(random, random.uniform(0, 0.22), random.choice([0, 0, 0.15, 0.7]))
@@ -61,8 +61,15 @@ class Style:
         size = round(random.choice([11, 12, 12, 13, 13, 14, 14, 15, 16, 18]) * zoom)
         size, gamma = max(size, 13 if legible else 0), random.uniform(0.7, 1.15)
         families = {kind: random.choice(choices) for kind, choices in fonts.items()}
-        pens = {kind: Pen(f.regular, size, smoothing, gamma) for kind, f in families.items()}
-        return cls(paper, [ink, *accents], pens, Pen(families["sans"].bold, size, smoothing, gamma))
+        pen = Pen(families["sans"].bold, size, smoothing, gamma)
+        if not legible:
+            pen = replace(
+                pen,
+                smoothing="unhinted-lcd" if random.random() < 0.08 else smoothing,
+                stretch=random.choice([1, random.uniform(0.88, 1.1)]),
+            )
+        pens = {kind: replace(pen, font=family.regular) for kind, family in families.items()}
+        return cls(paper, [ink, *accents], pens, pen)
 
     @property
     def em(self) -> int:
@@ -108,6 +115,6 @@ class Page:
         inked = Image.fromarray(coverage).getbbox()
         return [Box(*inked).moved(area.left, area.top)] if inked else []
 
-    def paste(self, other: "Page", x: int, y: int) -> None:
+    def paste(self, other: Page, x: int, y: int) -> None:
         self.image.paste(other.image, (x, y))
         self.lines += [line._replace(box=line.box.moved(x, y)) for line in other.lines]

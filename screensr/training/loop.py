@@ -8,10 +8,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from pickle import UnpicklingError
 from random import Random
+from typing import Any
 
 import torch
 from accelerate import Accelerator
-from torch import nn
+from torch import Tensor, nn
 
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import atomic, check_folder, write_text
@@ -19,8 +20,9 @@ from screensr.inference.catalog import model_file
 from screensr.networks.checkpoint import Description, load_checkpoint, save_checkpoint
 from screensr.networks.growth import grow
 from screensr.networks.network import Network
+from screensr.networks.precision import compile_blocks
 from screensr.training.data.augment import augment
-from screensr.training.data.pool import Batch, Pool
+from screensr.training.data.pool import Pool
 from screensr.training.data.sources import split_originals
 from screensr.training.data.validation import validation_batches
 from screensr.training.recipe import Recipe
@@ -31,6 +33,9 @@ CHECKPOINT = "model.safetensors"
 _STATE = "state.pt"
 _WARM_UP_STEPS = 50
 _DECAY_SHARE = 0.8
+_STEPS_BETWEEN_CHECKS = {"cpu": 1, "cuda": 25}
+"""Reading a loss makes the CPU wait for a GPU."""
+_COLLAPSE_DECIBELS = 20
 _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "soap": Soap,
     "adam": torch.optim.AdamW,
@@ -70,9 +75,10 @@ class Run:
         with as_user_error("the recipe", ValueError, TypeError, RuntimeError):
             self.network, self.description = _starting_point(recipe, initial)
             if isinstance(self.network, Network) and (initial or recipe.init):
-                self.recipe = recipe.at_scales(self.network.scales)
+                self.recipe = recipe.for_network(self.network.scales, self.network.stride)
             self.task = task_for(self.network, self.recipe, self.accelerator.device)
         self.network.to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        compile_blocks(self.network, self.accelerator.device)
         self.optimiser = _OPTIMISERS[recipe.optimiser](
             self.network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay
         )
@@ -137,7 +143,8 @@ class Run:
             return
         seed = f"{recipe.seed}-{progress.step}-{accelerator.process_index}"
         task, device = self.task, accelerator.device
-        pool = Pool(self.originals, recipe.data, seed, device, task.frames, task.reads)
+        torch.backends.cudnn.benchmark = True
+        pool = Pool(self.originals, task.sampler(recipe.data), seed, device)
         pool.start(progress.patches)
         validation = validation_batches(self.held_out, recipe, task, device)
         model = accelerator.prepare_model(task.train())
@@ -145,10 +152,15 @@ class Run:
         random, stop = Random(seed), False
         try:
             while not stop:
-                self._step(model, augment(pool.draw(recipe.batch), recipe.data.augment, random))
-                # Every process must see the same clock, or one would stop without the others.
-                clock = torch.tensor((time.monotonic() - started) / 60, device=device)
-                elapsed = accelerator.reduce(clock, "mean").item()
+                batch = augment(pool.draw(recipe.batch), recipe.data.augment, random)
+                loss = self._step(model, batch)
+                if progress.step % _STEPS_BETWEEN_CHECKS[device.type] == 0 and not loss.isfinite():
+                    raise self._diverged()
+                elapsed = (time.monotonic() - started) / 60
+                if accelerator.num_processes > 1:  # With two clocks, one would stop alone.
+                    elapsed = accelerator.reduce(
+                        torch.tensor(elapsed, device=device), "mean"
+                    ).item()
                 by_steps = (1 - progress.done) / max(1, recipe.steps - progress.step)
                 by_time = done_before + (1 - done_before) * elapsed / minutes
                 progress.done = min(1, max(progress.done + by_steps, by_time))
@@ -158,25 +170,43 @@ class Run:
                 stop = progress.done >= 1 or elapsed >= pause_after
                 if stop or progress.step % recipe.validate_every == 0:
                     figures = {"step": progress.step, "minutes": round(progress.minutes, 2)}
-                    with torch.no_grad():
-                        scores = {k: round(v, 3) for k, v in task.validate(validation).items()}
-                    progress.history.append(figures | scores)
+                    progress.history.append(figures | self._validate(validation))
                     self._save()
                 report(progress)
-        except (KeyboardInterrupt, ScreensrError):
+        except torch.linalg.LinAlgError:
+            raise self._diverged() from None
+        except KeyboardInterrupt, ScreensrError:
+            self._validate(validation)
             self._save()
             raise
 
-    def _step(self, model: nn.Module, batch: Batch) -> None:
+    def _step(self, model: nn.Module, batch: Any) -> Tensor:
         progress = self.progress
         rate = min((progress.step + 1) / _WARM_UP_STEPS, 1, (1 - progress.done) / _DECAY_SHARE)
         self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * rate
-        loss = model(batch, progress.done)
-        if not loss.isfinite():
-            raise ScreensrError(f"{self.folder}: training diverged; lower the learning rate")
+        loss: Tensor = model(batch, progress.done)
         self.optimiser.zero_grad()
         self.accelerator.backward(loss)
         self.optimiser.step()
+        return loss.detach()
+
+    def _validate(self, batches: list[Any]) -> dict[str, float]:
+        """Raises if the weights are ruined, so that they never replace the last good ones."""
+        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
+            scores = {name: round(value, 3) for name, value in self.task.validate(batches).items()}
+        before = self.progress.history[-1] if self.progress.history else {}
+        fall = before.get("luma_gain", -math.inf) - scores.get("luma_gain", 0)
+        is_finite = all(parameter.isfinite().all() for parameter in self.network.parameters())
+        if (
+            not is_finite
+            or not all(map(math.isfinite, scores.values()))
+            or fall > _COLLAPSE_DECIBELS
+        ):
+            raise self._diverged()
+        return scores
+
+    def _diverged(self) -> ScreensrError:
+        return ScreensrError(f"{self.folder}: training diverged; lower the learning rate")
 
     def export(self) -> list[Path]:
         """Write the models that run without PyTorch. Returns the checkpoint and those."""

@@ -24,6 +24,8 @@ RECIPES = Path(__file__).parent / "recipes"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Augmentation = Literal["flip", "rotate", "mixup"]
+CodecName = Literal["h265", "h264", "h264-veryfast", "vp8", "vp9", "jpeg"]
+Factor = Annotated[float, Field(ge=1, le=6)]
 Qp = Annotated[int, Field(ge=0, le=51)]
 
 
@@ -37,15 +39,32 @@ class Mixture(_Section):
     weight: PositiveFloat = 1
     scale: int = Field(default=3, ge=2, le=4)
     kernels: list[Kernel] = Field(default=["lanczos"], min_length=1)
-    codecs: list[Literal["h265", "h264", "vp8", "vp9"]] = Field(default=["h265"], min_length=1)
+    codecs: list[CodecName] = Field(default=["h265"], min_length=1)
     qp: tuple[Qp, Qp] = (17, 32)
     full_chroma: Share = 0
     crisp: bool = False
     """The input is never scaled down, and the target is its plain enlargement."""
+    shrink: tuple[Factor, Factor] | None = None
+    """The range of factors by which the screen is scaled down, in place of `scale`."""
+    stretched: bool = False
+    """It is then scaled up again and coded a second time, as a meeting's recording is."""
+    inset: Share = 0
+    """The share of screens that fill only a part of the frame, at any size and place."""
+
+    @property
+    def is_everyday(self) -> bool:
+        """Whether only a restoring network can learn from it."""
+        return self.shrink is not None or self.stretched or self.inset > 0
 
 
 class Data(_Section):
     rendered: Share = 0.25
+    other_scripts: Share = 0
+    """Of the rendered desktops, those that are not in English."""
+    cameras: Share = 0
+    """The share of shots with camera tiles, which a restoring network learns to leave alone."""
+    photographs: tuple[Path, ...] = Field(default=(), exclude=True)
+    """What those tiles show; without any, rendered scenes."""
     inverted: Share = 0.15
     moving: Share = 0.2
     switched: Share = 0.7
@@ -57,7 +76,7 @@ class Data(_Section):
     text_rich: Share = 0
     """The share of the patches that are chosen for having over `text_threshold` of text."""
     text_threshold: float = Field(default=0.2, ge=0, lt=1)
-    finder: EngineName = "rapidocr"
+    finder: EngineName | Literal["none"] = "rapidocr"
     augment: list[Augmentation] = []
     degradations: list[Mixture] = Field(default=[Mixture()], min_length=1)
 
@@ -91,10 +110,13 @@ class Recipe(_Section):
     def scales(self) -> list[int]:
         return sorted({mixture.scale for mixture in self.data.degradations})
 
-    def at_scales(self, scales: tuple[int, ...]) -> "Recipe":
-        """Without the degradations at other scales, unless that would leave none."""
-        kept = [mixture for mixture in self.data.degradations if mixture.scale in scales]
-        data = self.data.model_copy(update={"degradations": kept or self.data.degradations})
+    def for_network(self, scales: tuple[int, ...], stride: int) -> Recipe:
+        """Without the degradations that it cannot learn from, unless that would leave none."""
+        if stride > 1:
+            return self
+        mixtures = self.data.degradations
+        kept = [mix for mix in mixtures if mix.scale in scales and not mix.is_everyday]
+        data = self.data.model_copy(update={"degradations": kept or mixtures, "cameras": 0})
         return self.model_copy(update={"data": data})
 
 

@@ -20,15 +20,18 @@ def _subsampled(kernel: Tensor, scale: int) -> Tensor:
 class Trunk(nn.Module):
     """A stem and residual blocks."""
 
-    def __init__(self, stem: nn.Conv2d, blocks: list[tuple[nn.Conv2d, nn.Conv2d]]) -> None:
+    def __init__(
+        self, stem: nn.Conv2d, blocks: list[tuple[nn.Conv2d, nn.Conv2d]], stride: int
+    ) -> None:
         super().__init__()
-        self.stem, self.blocks = stem, blocks
+        self.stem, self.blocks, self.stride = stem, blocks, stride
         self.layers = nn.ModuleList(layer for block in blocks for layer in block)
         self.margin = stem.kernel_size[0] // 2
         """How far the input's edge is repeated for the stem."""
 
     def start(self, small: Tensor) -> Tensor:
-        features: Tensor = self.stem(functional.pad(small, (self.margin,) * 4, "replicate"))
+        folded = functional.pixel_unshuffle(small, self.stride)
+        features: Tensor = self.stem(functional.pad(folded, (self.margin,) * 4, "replicate"))
         return features
 
     def forward(self, small: Tensor) -> Tensor:
@@ -59,7 +62,8 @@ class Folded(nn.Module):
         super().__init__()
         self.scale, self.trunk = scale, trunk
         offsets = scale**2
-        repeat = torch.eye(3).to(head).repeat_interleave(offsets, 0)[..., None, None]
+        inputs = torch.eye(3 * trunk.stride**2).to(head)
+        repeat = inputs.repeat_interleave(offsets // trunk.stride**2, 0)[..., None, None]
         self.luma = fixed_conv(head[:offsets], None, 1, 1)
         self.luma_skip = fixed_conv(repeat[:offsets], None, 1, 0)
         self.chroma = fixed_conv(_subsampled(head[offsets:], scale), None, 2, 1)
@@ -68,6 +72,7 @@ class Folded(nn.Module):
     def forward(self, small: Tensor) -> tuple[Tensor, Tensor]:
         """Luma and 4:2:0 chroma. The input's sides must be even."""
         features = self.trunk(small)
+        small = functional.pixel_unshuffle(small, self.trunk.stride)
         luma = self.luma(features) + self.luma_skip(small)
         chroma = self.chroma(features) + self.chroma_skip(small)
         shuffle = functional.pixel_shuffle

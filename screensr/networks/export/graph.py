@@ -1,13 +1,21 @@
-"""Building an ONNX graph of 8-bit operations."""
+"""Building an ONNX graph of 8-bit operations, and saving it. Needs no torch."""
 
-from typing import Any, NamedTuple
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
-from torch import Tensor, nn
 
-from screensr.networks.export.quantise import IntegerLayer
+from screensr.core.files import atomic
+from screensr.networks.card import METADATA_KEY, Card
+from screensr.networks.checksum import BLANK_CHECKSUM, with_checksum
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+    from screensr.networks.export.quantise import IntegerLayer
 
 
 class Value(NamedTuple):
@@ -24,7 +32,8 @@ class Value(NamedTuple):
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -33,10 +42,10 @@ class Graph:
         names = []
         for value in inputs:
             if not isinstance(value, str):
-                array = value.numpy() if isinstance(value, Tensor) else np.asarray(value)
-                self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
+                name = f"{self._prefix}c{len(self.constants)}"
+                self.constants.append(numpy_helper.from_array(np.asarray(value), name))
             names.append(value if isinstance(value, str) else self.constants[-1].name)
-        output = output or f"v{len(self.nodes)}"
+        output = output or f"{self._prefix}v{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
 
@@ -74,13 +83,21 @@ class Graph:
         scaled = self.node("Mul", real, 1 / like.profile.view(1, -1, 1, 1))
         return like._replace(name=self.node("QuantizeLinear", scaled, *quantisation(like)))
 
-    def model(self, outputs: list[onnx.ValueInfoProto]) -> onnx.ModelProto:
-        inputs = [port("small", "height", "width", 3)]
+    def model(
+        self, outputs: list[onnx.ValueInfoProto], source: onnx.ValueInfoProto | None = None
+    ) -> onnx.ModelProto:
+        inputs = [source or port("small", "height", "width", 3)]
         return helper.make_model(
             helper.make_graph(self.nodes, "screensr", inputs, outputs, self.constants),
             opset_imports=[helper.make_opsetid("", 17)],
             ir_version=8,
         )
+
+
+def save_onnx(model: onnx.ModelProto, card: Card, path: Path) -> None:
+    helper.set_model_props(model, {METADATA_KEY: json.dumps(card._asdict())} | BLANK_CHECKSUM)
+    with atomic(path) as draft:
+        draft.write_bytes(with_checksum(model.SerializeToString()))
 
 
 def port(name: str, *shape: int | str) -> onnx.ValueInfoProto:

@@ -4,13 +4,19 @@ import copy
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from screensr.networks.export.float32 import save_onnx
 from screensr.networks.export.folded import Folded, FoldedDoubt, Trunk
-from screensr.networks.export.graph import Graph, Value, port, quantisation
-from screensr.networks.export.quantise import channel_ranges, exact_layer, quantise_layer
+from screensr.networks.export.graph import Graph, Value, port, quantisation, save_onnx
+from screensr.networks.export.quantise import (
+    IntegerLayer,
+    channel_ranges,
+    exact_layer,
+    quantise_layer,
+)
 from screensr.networks.network import Network
 
 _LEVEL = 1 / 255
@@ -21,7 +27,7 @@ _PLANES = {"luma": 1, "chroma": 2}
 _CHANGE_STEPS = {"luma": 1.5 * _LEVEL, "chroma": _LEVEL}
 
 
-_PIXELS = Value("", _LEVEL, 0, torch.ones(3))
+_PIXELS = Value("", _LEVEL, 0, torch.ones(1))
 _LOGITS = Value("", 1 / 16, _SIGNED_ZERO, torch.ones(1))
 
 
@@ -51,18 +57,33 @@ def _trunk_profile(folded: Trunk, samples: Tensor) -> Tensor:
     return torch.stack([r / r.mean() for r in ranges]).amax(0)
 
 
-def _encode(graph: Graph, folded: Trunk, samples: Tensor) -> tuple[Value, Tensor]:
+def _unshuffle(graph: Graph, stride: int) -> str:
+    """The input as (N, H/stride, W/stride, 3·stride²), with a block's rows one after another."""
+    if stride == 1:
+        return "small"
+    batch, height = (graph.node("Shape", "small", start=n, end=n + 1) for n in (0, 1))
+    rows = graph.node("Div", height, np.int64(stride))
+    shape = graph.node("Concat", batch, rows, [stride, -1, 3 * stride], axis=0)
+    blocks = graph.node("Transpose", graph.node("Reshape", "small", shape), perm=[0, 1, 3, 2, 4])
+    return graph.node("Reshape", blocks, [0, 0, 0, -1])
+
+
+def _by_rows(layer: IntegerLayer) -> IntegerLayer:
+    """For the channels of `_unshuffle`, where PyTorch has one plane after another."""
+    return layer._replace(weight=layer.weight.unflatten(1, (3, -1)).transpose(1, 2).flatten(1, 2))
+
+
+def _encode(graph: Graph, folded: Trunk, source: str, samples: Tensor) -> tuple[Value, Tensor]:
     """Add the stem and the blocks. Returns their output, and its values for the samples."""
     is_deep = len(folded.blocks) > _MOST_INTEGER_SUMS
     profile = None if is_deep else _trunk_profile(folded, samples)
     pads = np.array([0, folded.margin, folded.margin, 0] * 2)
     padded = graph.node(
-        "Transpose", graph.node("Pad", "small", pads, mode="edge"), perm=[0, 3, 1, 2]
+        "Transpose", graph.node("Pad", source, pads, mode="edge"), perm=[0, 3, 1, 2]
     )
-    seen = folded.start(samples)
-    trunk = _fitted(
-        graph, folded.stem, _PIXELS._replace(name=padded), samples, _signed(seen, profile)
-    )
+    seen, blocks = folded.start(samples), functional.pixel_unshuffle(samples, folded.stride)
+    stem = _by_rows(quantise_layer(folded.stem, blocks, torch.tensor([_LEVEL])))
+    trunk = graph.convolve(folded.stem, stem, _PIXELS._replace(name=padded), _signed(seen, profile))
     total = graph.real(trunk) if is_deep else ""
     for expand, project in folded.blocks:
         inner = expand(seen).relu_()
@@ -98,7 +119,8 @@ class Int8Exporter:
         """`samples` are typical inputs, (N, 3, H, W), from which the ranges are taken."""
         self._network, self._graph = network, Graph()
         trunk = self._folded(network.scales[0]).trunk
-        self._trunk, self._seen = _encode(self._graph, trunk, samples)
+        self._input = _unshuffle(self._graph, network.stride)
+        self._trunk, self._seen = _encode(self._graph, trunk, self._input, samples)
 
     def _folded(self, scale: int) -> Folded:
         folded = self._network.fold(scale)
@@ -107,8 +129,9 @@ class Int8Exporter:
 
     @torch.no_grad()
     def save(self, scale: int, path: Path) -> None:
+        """At scale 1 the doubt, if there is any, is a third output."""
         folded, graph = self._folded(scale), copy.deepcopy(self._graph)
-        pixels = _PIXELS._replace(name=graph.node("Transpose", "small", perm=[0, 3, 1, 2]))
+        pixels = _PIXELS._replace(name=graph.node("Transpose", self._input, perm=[0, 3, 1, 2]))
         for name, head, skip in (
             ("luma", folded.luma, folded.luma_skip),
             ("chroma", folded.chroma, folded.chroma_skip),
@@ -116,15 +139,23 @@ class Int8Exporter:
             large = pixels._replace(profile=torch.ones(head.out_channels))
             like = large._replace(step=_CHANGE_STEPS[name], zero=_SIGNED_ZERO)
             change = _fitted(graph, head, self._trunk, self._seen, like)
-            repeated = graph.convolve(skip, exact_layer(skip, _LEVEL), pixels, large)
-            _shuffle(graph, graph.add(repeated, change, large).name, _PLANES[name], scale, name)
+            repeated = graph.convolve(skip, _by_rows(exact_layer(skip, _LEVEL)), pixels, large)
+            total = graph.add(repeated, change, large)
+            _shuffle(graph, total.name, _PLANES[name], folded.scale, name)
         ports = [port(name, n, f"{name}_height", f"{name}_width") for name, n in _PLANES.items()]
+        if scale == 1 and self._network.fold_doubt():
+            ports.append(self._add_doubt(graph))
         save_onnx(graph.model(ports), self._network.card(scale), path)
 
     @torch.no_grad()
     def save_doubt(self, path: Path) -> None:
-        """A file of its own, so that enlarging never pays for it. 255 is certain error."""
-        folded, graph = self._network.fold_doubt(), copy.deepcopy(self._graph)
+        """A file of its own, which serves all of the scales."""
+        graph, card = copy.deepcopy(self._graph), self._network.card(self._network.scales[0])
+        save_onnx(graph.model([self._add_doubt(graph)]), card._replace(scale=1), path)
+
+    def _add_doubt(self, graph: Graph) -> onnx.ValueInfoProto:
+        """255 is certain error."""
+        folded = self._network.fold_doubt()
         assert isinstance(folded, FoldedDoubt)
         value, seen = self._trunk, self._seen
         *hidden, last = (layer for layer in folded.head if isinstance(layer, nn.Conv2d))
@@ -136,5 +167,4 @@ class Int8Exporter:
             "Sigmoid", graph.node("DequantizeLinear", logits.name, *quantisation(logits))
         )
         graph.node("QuantizeLinear", chance, *quantisation(_PIXELS), output="doubt")
-        card = self._network.card(self._network.scales[0])._replace(scale=1)
-        save_onnx(graph.model([port("doubt", 1, "height", "width")]), card, path)
+        return port("doubt", 1, "doubt_height", "doubt_width")

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from screensr.training.data.pool import Batch
+from screensr.training.data.batch import Batch
 from screensr.training.recipe import Augmentation
 
 

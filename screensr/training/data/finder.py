@@ -3,7 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 
 import cv2
 import numpy as np
@@ -17,6 +17,11 @@ from screensr.ocr.engines import open_engine
 from screensr.synth.page import Line
 
 
+@cache
+def _open(engine: str) -> Ocr:
+    return open_engine(engine, threads=1)
+
+
 class Finder:
     """Only boxes are kept, never what the text says."""
 
@@ -24,17 +29,13 @@ class Finder:
         self._engine = engine
         self._folder = platformdirs.user_cache_path("screensr") / "text-boxes" / engine
 
-    @cached_property
-    def _ocr(self) -> Ocr:
-        return open_engine(self._engine, threads=1)
-
     def __call__(self, rgb: Pixels) -> list[Line]:
         page = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
         path = self._folder / f"{hashlib.sha256(page.data).hexdigest()[:32]}-{page.shape[1]}.json"
         try:
             boxes = [Box(*edges) for edges in read_json(path)]
-        except (ScreensrError, TypeError):
-            boxes = self._ocr.detect(page)
+        except ScreensrError, TypeError:
+            boxes = _open(self._engine).detect(page)
             with suppress(ScreensrError):  # A cache that cannot be written only costs time.
                 write_text(path, json.dumps(boxes))
         return [Line(box, "", "found") for box in boxes]

@@ -15,7 +15,10 @@ from screensr.benchmark.naming import clip_key, level_of
 from screensr.core.errors import ScreensrError
 from screensr.core.files import find_media, is_image
 from screensr.core.frame import Frame
+from screensr.synth.apps import APPS
 from screensr.synth.desktop import Desktop
+from screensr.synth.fonts import font_book
+from screensr.synth.languages import SCRIPTS
 from screensr.synth.page import Line
 from screensr.training.data.finder import Finder
 from screensr.video.convert import from_rgb, to_rgb
@@ -90,8 +93,13 @@ def _frames_at(path: Path, offset: Fraction, count: int) -> list[Frame]:
         return recent
 
 
-def rendered_shot(random: Random, count: int) -> Shot:
-    desktop = Desktop(random.getrandbits(63), legible=False)
+def rendered_shot(random: Random, count: int, other_scripts: float = 0) -> Shot:
+    """`other_scripts` is the chance that it is in one of the other scripts that have fonts here."""
+    script, apps = None, tuple(APPS)
+    if random.random() < other_scripts:
+        script = random.choice([s for s in SCRIPTS.values() if font_book(True, s.probe)["sans"]])
+        apps = ("prose", "prose", "menus", "menus", "slide", "slide", "code", "table")
+    desktop = Desktop(random.getrandbits(63), legible=False, apps=apps, script=script)
     steps = itertools.islice(desktop.play(busy=True), count)
     screens = [desktop.render() for _ in steps]
     return Shot([from_rgb(pixels) for pixels, _ in screens], None, screens[-1][1])

@@ -23,7 +23,7 @@ class Strips(NamedTuple):
     ends: Tensor
 
     @classmethod
-    def of(cls, captions: Tensor, only_known: bool = False) -> "Strips | None":
+    def of(cls, captions: Tensor, only_known: bool = False) -> Strips | None:
         chosen = captions[..., 3] > 0 if only_known else captions[..., 2] > captions[..., 1]
         patch, slot = chosen.nonzero(as_tuple=True)
         if not len(patch):
@@ -32,10 +32,10 @@ class Strips(NamedTuple):
         middle, left, right = rows[:, :3].T
         return cls(patch, middle, left, right, rows[:, 3:-LONGEST], rows[:, -LONGEST:])
 
-    def jittered(self, rows: int) -> "Strips":
+    def jittered(self, rows: int) -> Strips:
         return self._replace(middle=self.middle + torch.randint_like(self.middle, -rows, rows + 1))
 
-    def only(self, chosen: Tensor) -> "Strips":
+    def only(self, chosen: Tensor) -> Strips:
         return Strips(*(field[chosen] for field in self))
 
     @property

@@ -16,7 +16,7 @@ from screensr.training.losses.pair import Pair
 CHARACTERS_A_PATCH = 40
 _DIGIT_WEIGHT = 3
 """A digit counts as this many letters, since no context can mend it."""
-_BUCKET = 16
+_BUCKETS = {"cpu": 16, "cuda": 128}
 
 
 @cache
@@ -28,7 +28,9 @@ def frozen_reader(device: torch.device) -> Reader:
 
 def read(reader: Reader, strips: Tensor) -> Tensor:
     """In batches of few distinct sizes, since convolutions are planned anew for each."""
-    padded = functional.pad(strips, (0, 0, 0, 0, 0, 0, 0, -len(strips) % _BUCKET))
+    padded = functional.pad(
+        strips, (0, 0, 0, 0, 0, 0, 0, -len(strips) % _BUCKETS[strips.device.type])
+    )
     with mixed_precision(strips.device):
         log_probs: Tensor = reader(padded)
     return log_probs[: len(strips)]

@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from screensr.networks.network import split_planes
 from screensr.networks.rgb import to_rgb
+from screensr.training.data.batch import Batch
 from screensr.training.data.patches import BORDER
-from screensr.training.data.pool import Batch
 
 
 def inside(planes: Tensor, margin: int) -> Tensor:
@@ -21,7 +21,7 @@ class Picture(NamedTuple):
     luma: Tensor
     chroma: Tensor
 
-    def judged(self, scale: int) -> "Picture":
+    def judged(self, scale: int) -> Picture:
         margin = BORDER * scale
         return Picture(inside(self.luma, margin), inside(self.chroma, margin // 2))
 
@@ -50,17 +50,17 @@ class Pair(NamedTuple):
         chroma_weight: float,
         doubt: Tensor | None = None,
         taught: Picture | None = None,
-    ) -> "Pair":
-        made = Picture(*split_planes(large.float())).judged(batch.scale)
+    ) -> Pair:
+        made = Picture(*split_planes(large.float())).judged(batch.magnification)
         area = functional.interpolate(inside(batch.area, BORDER), made.luma.shape[2:])
         return cls(
             made,
-            Picture(batch.luma, batch.chroma).judged(batch.scale),
+            Picture(batch.luma, batch.chroma).judged(batch.magnification),
             area,
             chroma_weight,
             batch.captions,
             None if doubt is None else inside(doubt.float(), BORDER),
-            taught and taught.judged(batch.scale),
+            taught and taught.judged(batch.magnification),
         )
 
     def over_planes(self, distance: Callable[[Tensor], Tensor]) -> Tensor:

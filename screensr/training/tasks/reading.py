@@ -5,8 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from screensr.networks.reader import Reader
+from screensr.training.data.batch import Batch
 from screensr.training.data.patches import BORDER
-from screensr.training.data.pool import Batch
 from screensr.training.data.strips import Strips
 from screensr.training.losses.legibility import CHARACTERS_A_PATCH, misreading, read
 from screensr.training.losses.pair import inside

@@ -5,8 +5,8 @@ from torch import Tensor
 
 from screensr.networks.precision import mixed_precision
 from screensr.networks.redraw import Redraw
+from screensr.training.data.batch import Batch
 from screensr.training.data.patches import BORDER
-from screensr.training.data.pool import Batch
 from screensr.training.data.strips import Strips
 from screensr.training.losses.legibility import frozen_reader, read
 from screensr.training.losses.pair import inside
