@@ -3,21 +3,26 @@
 Everything is compared out of focus, where text looks alike whatever its phase to the pixels.
 """
 
-from collections import Counter
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from screensr.core.frame import Box, Pixels
+from screensr.video.motion import find_shift
+
+CELL = 4
+"""The side of the cells in which `Motion.unexplained` answers."""
 
 _BLUR = 1.6
-_REACH = 96
 _WINDOW = 12
 _MISMATCH = 0.8
 """Over any `_WINDOW` columns, as a share of the text's own contrast."""
 _CHANGE = 20
-_SHIFTS_TRIED = 3
+_FAINTEST_CHANGE = 4
+"""In levels: what always counts as a change, and the least that does where contrast is low."""
+_MOVING_AREAS = 2
 
 
 @dataclass
@@ -29,63 +34,93 @@ class Mark:
     offset: tuple[int, int]
     """Of the box in the look."""
 
+    @property
+    def place(self) -> Box:
+        """Where the look now lies."""
+        x, y = self.offset
+        return Box.at(self.box.left - x, self.box.top - y, Box.of(self.look).size)
+
 
 class Motion:
-    def __init__(self, page: Pixels) -> None:
-        self._page = _blurred(page)
-        self._before, self._known = self._page, np.zeros_like(page)
-        self._shifts: Counter[tuple[int, int]] = Counter()
+    """For the (H, W) luma pages of one stream, in order and of one size."""
+
+    def __init__(self) -> None:
+        self._page = self._before = self._known = np.zeros((0, 0), np.uint8)
+        self._shifts: list[tuple[int, int]] = []
 
     def look_at(self, page: Pixels) -> None:
-        """The next frame, of the same size."""
-        self._before, self._page, self._shifts = self._page, _blurred(page), Counter()
+        blurred = np.asarray(cv2.GaussianBlur(page, (7, 7), _BLUR), np.uint8)
+        if not self._page.size:
+            self._page, self._known = blurred, np.zeros_like(_coarse(blurred))
+        self._before, self._page, self._shifts = self._page, blurred, []
+        moving = cv2.absdiff(_coarse(self._before), _coarse(self._page)) > _CHANGE
+        while len(self._shifts) < _MOVING_AREAS and (
+            shift := find_shift(self._before, self._page, moving)
+        ):
+            self._shifts.append((round(shift[0]), round(shift[1])))
+            moving &= self._differs(self._shifts[-1])
 
     def mark(self, box: Box, margin: int = 0) -> Mark:
         """A change within `margin` to the left or right also counts."""
         seen = box._replace(left=box.left - margin, right=box.right + margin) & Box.of(self._page)
         return Mark(box, self._page[seen.slices].copy(), (box.left - seen.left, box.top - seen.top))
 
-    def follow(self, mark: Mark, searches: bool) -> bool:
-        """Move the mark to where its text now is, if it is still there. Without `searches`, it can
-        only have moved as others did: a short word would be found in too many places."""
-        x, y = mark.offset
-        place = Box.at(mark.box.left - x, mark.box.top - y, Box.of(mark.look).size)
+    def follow(self, mark: Mark) -> bool:
+        """Move the mark to where its text now is. False if that is nowhere to be found."""
+        place = mark.place
         if np.array_equal(self._page[place.slices], self._before[place.slices]):
             return True
-        likely = [(0, 0), *(shift for shift, _ in self._shifts.most_common(_SHIFTS_TRIED))]
-        for area in [
-            *(place.moved(*s).grown(2) for s in likely),
-            *[place.grown(_REACH)] * searches,
-        ]:
-            if found := self._find(mark.look, area):
-                shift = found.left - place.left, found.top - place.top
-                mark.box = mark.box.moved(*shift)
-                self._shifts[shift] += searches and max(map(abs, shift)) > 1
-                return True
-        return False
+        areas = (place.moved(*shift).grown(2) for shift in [(0, 0), *self._shifts])
+        if not (matches := [match for area in areas if (match := self._find(mark.look, area))]):
+            return False
+        found = min(matches)[1]
+        mark.box = mark.box.moved(found.left - place.left, found.top - place.top)
+        return True
 
-    def unexplained(self) -> np.ndarray:
-        """The pixels that show new detail, which has not merely moved there. Once a frame."""
-        page, whole = self._page, Box.of(self._page)
-        changed = np.asarray(cv2.absdiff(page, self._known)) > _CHANGE
-        self._known = np.asarray(cv2.copyTo(page, changed.view(np.uint8), self._known), np.uint8)
-        new = changed & (cv2.absdiff(page, cv2.blur(page, (9, 9))) > _CHANGE // 4)
-        for (x, y), _ in (+self._shifts).most_common(_SHIFTS_TRIED):
-            area = whole.moved(x, y) & whole
-            before = self._before[area.moved(-x, -y).slices]
-            new[area.slices] &= cv2.absdiff(page[area.slices], before) > _CHANGE
+    def change(self, mark: Mark) -> float:
+        """The most that a pixel differs from the mark's look, as a share of its contrast."""
+        most = cv2.norm(self._page[mark.place.slices], mark.look, cv2.NORM_INF)
+        return max(0, most - 1) / max(1, int(np.ptp(mark.look)))
+
+    def unexplained(self, where: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+        """The cells that show new detail, which has not merely moved there. Once for each page.
+
+        Cells outside `where`, a mask on any grid, keep their news for a later call.
+        """
+        page = _coarse(self._page)
+        contrast = cv2.morphologyEx(page, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+        enough = (contrast // 3).clip(_FAINTEST_CHANGE, _CHANGE)
+        changed = cv2.absdiff(page, self._known) > enough
+        if where is not None:
+            changed &= cv2.resize(where.view(np.uint8), page.shape[::-1], interpolation=0) > 0
+        np.copyto(self._known, page, where=changed)
+        new = changed & (cv2.absdiff(page, cv2.blur(page, (5, 5))) > enough // 3)
+        for shift in self._shifts:
+            new &= self._differs(shift)
         return np.asarray(new)
 
-    def _find(self, look: Pixels, area: Box) -> Box | None:
+    def _differs(self, shift: tuple[int, int]) -> NDArray[np.bool_]:
+        """The cells that are not the last page's, moved by `shift`."""
+        whole, (x, y) = Box.of(self._page), shift
+        area, difference = whole.moved(x, y) & whole, np.full_like(self._page, 255)
+        if area.area:
+            before = self._before[area.moved(-x, -y).slices]
+            difference[area.slices] = cv2.absdiff(self._page[area.slices], before)
+        return _coarse(difference) > _CHANGE
+
+    def _find(self, look: Pixels, area: Box) -> tuple[float, Box] | None:
+        """The best match in an area, with its error."""
         area, size = area & Box.of(self._page), Box.of(look).size
         if area.size.width < size.width or area.size.height < size.height:
             return None
-        x, y = cv2.minMaxLoc(cv2.matchTemplate(self._page[area.slices], look, cv2.TM_SQDIFF))[2]
+        errors = cv2.matchTemplate(self._page[area.slices], look, cv2.TM_SQDIFF)
+        error, _, (x, y), _ = cv2.minMaxLoc(errors)
         found = Box.at(area.left + x, area.top + y, size)
         squares = np.square(self._page[found.slices] - look.astype(np.float32)).mean(0)
         worst = np.convolve(squares, np.ones(_WINDOW) / _WINDOW).max()
-        return found if worst <= _MISMATCH**2 * look.var() else None
+        return (error, found) if worst <= _MISMATCH**2 * look.var() else None
 
 
-def _blurred(page: Pixels) -> Pixels:
-    return np.asarray(cv2.GaussianBlur(page, (7, 7), _BLUR), np.uint8)
+def _coarse(page: Pixels) -> Pixels:
+    """One pixel of each cell, which is enough of a page that is out of focus."""
+    return np.ascontiguousarray(page[::CELL, ::CELL])

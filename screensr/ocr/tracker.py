@@ -1,83 +1,118 @@
-"""Reading each line of a video once, when it appears, and following it from then on."""
+"""Finding each line of a video once, when it appears, and following it from then on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from screensr.core.frame import Box, Pixels
-from screensr.ocr.engine import Ocr, true_runs
-from screensr.ocr.lines import TextLine, overlaps, read_boxes
-from screensr.ocr.motion import Mark, Motion
+from screensr.core.frame import Box, Pixels, Size
+from screensr.ocr.detection import areas, find_lines
+from screensr.ocr.engine import Ocr
+from screensr.ocr.lines import overlaps
+from screensr.ocr.motion import CELL, Mark, Motion
 
-_MARGIN = 24
-_SETTLED = 4
-"""The frames for which a restless line must hold before it is read."""
+_REACH = Size(40 // CELL, 16 // CELL)
+"""In cells, how much of its surroundings the engine sees of something new."""
 _CUT = 0.5
 """The share of the lines that is gone when the screen shows something else."""
+_PLAIN_CHANGE = 0.25
 
 
-@dataclass
-class _Line:
+@dataclass(eq=False)
+class Track:
+    """A line's pixels, for as long as they can be followed."""
+
     mark: Mark
     due: int
     """The age at which it is read."""
     age: int = 0
-    text: str = ""
+    step: tuple[int, int] = (0, 0)
+    """How far it has just moved."""
+    change: float = 0
+    """How much it differs from when it was marked, as a share of its contrast."""
+
+    @property
+    def box(self) -> Box:
+        return self.mark.box
+
+    @property
+    def plainly_changed(self) -> bool:
+        """More than a codec or a step between pixels would explain."""
+        return self.change > _PLAIN_CHANGE * (2 if any(self.step) else 1)
 
 
 class LineTracker:
-    """A line that is being typed or uncovered changes at every frame, and so would its reading.
-    Such a line waits until it holds still."""
+    """For the (H, W) luma pages of one stream, in order and of one size.
 
-    def __init__(self, ocr: Ocr, page: Pixels) -> None:
-        self._ocr, self.motion = ocr, Motion(page)
-        self._lines: list[_Line] = []
+    A line that is being typed or uncovered changes at every frame, and so would its reading. Such
+    a line is due only once it has held still for `settle` pages.
+    """
+
+    def __init__(self, ocr: Ocr, settle: int = 4) -> None:
+        self._ocr, self._settle = ocr, settle
+        self.motion = Motion()
+        self.tracks: list[Track] = []
 
     @property
     def is_waiting(self) -> bool:
-        return any(line.age < line.due for line in self._lines)
+        return any(track.age < track.due for track in self.tracks)
 
-    def update(self, page: Pixels) -> tuple[list[TextLine], list[TextLine]]:
-        """The lines that are read now, and the others that are on the page."""
+    def update(
+        self,
+        page: Pixels,
+        where: NDArray[np.bool_] | None = None,
+        sharper: Callable[[], Pixels] | None = None,
+    ) -> list[Track]:
+        """Bring `tracks` up to date, and return those that are due to be read.
+
+        Args:
+            where: Look for new lines only here: a mask on any grid that covers the page.
+            sharper: Gives a better picture to look for them in, and is called only if need be.
+        """
         self.motion.look_at(page)
-        kept: list[_Line] = []
-        gone: list[_Line] = []
-        for line in self._lines:
-            (kept if self.motion.follow(line.mark, searches=True) else gone).append(line)
-            line.age += 1
-        new = self.motion.unexplained()
-        for line in kept:
-            new[line.mark.box.slices] = False
-        rows = np.asarray(new.any(1))
-        for line in gone:
-            rows[line.mark.box.top : line.mark.box.bottom] = True
-        is_cut = len(gone) > _CUT * len(self._lines) > 1
-        restless = [] if is_cut else [line.mark.box for line in gone if line.age <= _SETTLED]
-        self._lines = list({line.mark.box: line for line in kept}.values())
-        for box in detect_in_rows(self._ocr, page, rows, [line.mark.box for line in kept]):
-            waits = any(_near(box, other) for other in restless)
-            # With room for a letter at either end, since typing lengthens a line.
-            mark = self.motion.mark(box, box.size.height // 2)
-            self._lines.append(_Line(mark, _SETTLED if waits else 0))
-        others = [TextLine(line.mark.box, line.text, 1) for line in self._lines if line.text]
-        due = [line for line in self._lines if line.age == line.due]
-        fresh = read_boxes(self._ocr, page, [line.mark.box for line in due])
-        for line, reading in zip(due, fresh, strict=True):
-            line.text = reading.text
-        return [line for line in fresh if line.text], others
+        followed = [track for track in self.tracks if self._advance(track)]
+        new = self.motion.unexplained(where)
+        for track in followed:
+            new[_cells(track.box.grown(CELL))] = False
+        # New ink just beside a line is more of it, so that line is found again.
+        kept = {t.box: t for t in followed if not new[_cells(_widened(t.box))].any()}
+        gone = [track for track in self.tracks if kept.get(track.box) is not track]
+        is_cut = len(gone) > _CUT * len(self.tracks) > 1
+        restless = [] if is_cut else [track.box for track in gone if track.age <= self._settle]
+        self.tracks = list(kept.values())
+        for track in gone:
+            new[_cells(track.box)] = True
+        for area in areas(new, _REACH):
+            area = area.scaled(CELL) & Box.of(page)
+            for box in find_lines(self._ocr, sharper() if sharper else page, area):
+                if new[_cells(box)].any() and not any(overlaps(box, o) for o in kept):
+                    waits = any(overlaps(box, o.grown(o.size.height // 2)) for o in restless)
+                    self.tracks.append(Track(self._mark(box), self._settle * waits))
+        return [track for track in self.tracks if track.age == track.due]
+
+    def remember(self, track: Track) -> None:
+        """Measure its later change from how it looks now."""
+        track.mark, track.change = self._mark(track.box), 0
+
+    def _mark(self, box: Box) -> Mark:
+        return self.motion.mark(box, box.size.height // 2)
+
+    def _advance(self, track: Track) -> bool:
+        before = track.box
+        track.age += 1
+        if found := self.motion.follow(track.mark):
+            track.step = track.box.left - before.left, track.box.top - before.top
+            track.change = self.motion.change(track.mark)
+        return found
 
 
-def _near(box: Box, other: Box) -> bool:
-    return overlaps(box, other.grown(other.size.height // 2))
+def _widened(box: Box) -> Box:
+    """The middle rows of a line, with room for a space and a letter at either end."""
+    reach, trim = box.size.height + CELL, box.size.height // 4
+    return Box(box.left - reach, box.top + trim, box.right + reach, box.bottom - trim)
 
 
-def detect_in_rows(ocr: Ocr, page: Pixels, rows: np.ndarray, known: Sequence[Box]) -> list[Box]:
-    """The lines that touch these rows, less those that are known. It looks at strips of the full
-    width, so that no line is cut short."""
-    near = np.convolve(rows, np.ones(2 * _MARGIN + 1))[_MARGIN:-_MARGIN] > 0
-    boxes = (
-        box.moved(0, top) for top, bottom in true_runs(near) for box in ocr.detect(page[top:bottom])
-    )
-    touched = (box for box in boxes if box.area and rows[box.top : box.bottom].any())
-    return [box for box in touched if not any(overlaps(box, other) for other in known)]
+def _cells(box: Box) -> tuple[slice, slice]:
+    """The cells whose pixel lies in a box."""
+    return Box(*(max(0, -(-edge // CELL)) for edge in box)).slices

@@ -1,62 +1,109 @@
-"""Enlarging a recording and reading its text."""
+"""The parts of a transcript. Times are seconds, and boxes are in the enlarged picture's pixels."""
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, Self
 
-from screensr.core.frame import Size
-from screensr.correction.screen import ScreenReader
-from screensr.inference.doubt import Doubt
-from screensr.inference.upscaler import Upscaler
-from screensr.ocr.lines import TextLine
-from screensr.video.index import FrameIndex
-from screensr.video.indexed import IndexedVideo
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+
+from screensr.core.frame import Box, Correction
+
+MARK = "[?]"
+
+_Correction = Annotated[
+    Correction,
+    BeforeValidator(lambda value: Correction(**value) if isinstance(value, dict) else value),
+    PlainSerializer(Correction._asdict),
+]
 
 
-class Passage(NamedTuple):
-    frame: int
-    frames: int
-    """How many the recording has."""
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Word(_Part):
+    text: str
+    box: Box
+    sure: bool
+    confidence: float = 0
+    """The estimated probability that exactly this word is there."""
+
+    @property
+    def marked(self) -> str:
+        """With a mark if it holds a digit and is not sure, as in `253.86[?]`."""
+        return self.text + MARK * (not self.sure and any(map(str.isdigit, self.text)))
+
+    def moved(self, x: int, y: int) -> Self:
+        return self.model_copy(update={"box": self.box.moved(x, y)})
+
+
+class Move(NamedTuple):
+    """From `time` on, a line lies this far from where it appeared."""
+
     time: float
-    size: Size
-    """Of the enlarged picture, which the boxes refer to."""
-    lines: list[TextLine]
-    doubts: Sequence[float | None]
-    """One for each line, from 0 to 1, if the model has any."""
-    moved: frozenset[str]
-    """Text that was elsewhere on the screen before."""
+    x: int
+    y: int
 
 
-def _samples(index: FrameIndex, every: float) -> list[int]:
-    """Frames at least `every` seconds apart, except those that stay as long, and the last."""
-    step = Fraction(every).limit_denominator(1000)
-    numbers = [0]
-    while numbers[-1] < len(index) - 1:
-        shown = index.count_before(index.time(numbers[-1]) + step + index.time_base) - 1
-        numbers.append(max(shown, numbers[-1] + 1))
-    return numbers
+class Line(_Part):
+    """A line of text or a table's cell, on show from `time` until `end`."""
+
+    frame: int = 0
+    time: float = 0
+    end: float = 0
+    box: Box
+    text: str
+    confidence: float
+    """The mean of its words'."""
+    doubt: float | None = None
+    """The upscaling model's, from 0 to 1, where it was asked for."""
+    corrections: tuple[_Correction, ...] = ()
+    words: tuple[Word, ...]
+    moves: tuple[Move, ...] = ()
+
+    @classmethod
+    def of(cls, words: list[Word]) -> Self:
+        return cls(
+            box=Box.enclosing(word.box for word in words),
+            text=" ".join(word.text for word in words),
+            confidence=round(sum(word.confidence for word in words) / len(words), 4),
+            words=tuple(words),
+        )
+
+    @property
+    def marked(self) -> str:
+        return " ".join(word.marked for word in self.words)
+
+    def with_words(self, words: list[Word]) -> Self:
+        line = self.of(words)
+        return self.model_copy(update={key: getattr(line, key) for key in line.model_fields_set})
+
+    def moved(self, x: int, y: int) -> Self:
+        if not (x or y):
+            return self
+        return self.model_copy(
+            update={
+                "box": self.box.moved(x, y),
+                "words": tuple(word.moved(x, y) for word in self.words),
+                "corrections": tuple(c._replace(box=c.box.moved(x, y)) for c in self.corrections),
+            }
+        )
+
+    def at(self, time: float) -> Self:
+        """With its boxes where they are at that time."""
+        return self.moved(*next((m[1:] for m in reversed(self.moves) if m.time <= time), (0, 0)))
 
 
-def transcribe(
-    source: Path,
-    upscaler: Upscaler,
-    screen: ScreenReader,
-    doubt: Doubt | None,
-    frames: Sequence[int] = (),
-    every: float = 1.0,
-) -> Iterator[Passage]:
-    """All the lines of the given frames; or, with none given, each line when it appears."""
-    with IndexedVideo(source) as footage:
-        numbers = sorted(set(frames)) or _samples(footage.index, every)
-        footage.check_number(numbers[-1])
-        for number in numbers:
-            large = upscaler.push(small := footage.frame(number))
-            before = frozenset(() if frames else (line.text for line in screen.lines))
-            fresh = screen.update(large.y)
-            lines = screen.lines if frames else fresh
-            boxes = [line.box for line in lines]
-            doubts = doubt.of_lines(small, boxes, large.size) if doubt else [None] * len(lines)
-            yield Passage(
-                number, len(footage), float(large.time), large.size, lines, doubts, before
-            )
+class Slide(_Part):
+    """A slide that is first on show from `time` until `end`."""
+
+    time: float
+    end: float
+    frame: int
+    """The frame that shows it at its fullest."""
+    frame_time: float
+    title: str
+
+
+def clock(seconds: float) -> str:
+    """As a player shows it: `1:05`, or `1:01:05`."""
+    hours, minutes, rest = int(seconds // 3600), int(seconds // 60 % 60), int(seconds % 60)
+    return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"

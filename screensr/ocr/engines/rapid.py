@@ -44,9 +44,15 @@ class RapidOcr:
         if language is not None:
             _check_language(language)
         self._threads = threads
-        self._recogniser = open_session(_model("rec"))
+
+    @cached_property
+    def _recogniser(self) -> Session:
+        return open_session(_model("rec"))
+
+    @cached_property
+    def _alphabet(self) -> list[str]:
         characters = self._recogniser.get_modelmeta().custom_metadata_map["character"]
-        self._alphabet = ["", *characters.splitlines(), " "]
+        return ["", *characters.splitlines(), " "]
 
     @cached_property
     def _detector(self) -> Session:
@@ -84,10 +90,12 @@ class RapidOcr:
             for start in range(0, len(numbers), step)
         ]
 
+        recogniser = self._recogniser
+
         def run(batch: tuple[int, list[int]]) -> dict[int, Result]:
             width, numbers = batch
             scaled = [np.asarray(cv2.resize(lines[n], (width, _HEIGHT)), np.uint8) for n in numbers]
-            [probs] = self._recogniser.run(None, {"x": _tensor(scaled)})
+            [probs] = recogniser.run(None, {"x": _tensor(scaled)})
             return dict(zip(numbers, map(decode, probs), strict=True))
 
         with ThreadPoolExecutor(self._threads) as pool:

@@ -1,0 +1,130 @@
+"""From a line's box to its words, each with a box and a confidence."""
+
+import difflib
+import itertools
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+from screensr.core.frame import Box, Pixels
+from screensr.core.machine import cores
+from screensr.networks.alphabet import FOREIGN
+from screensr.ocr.detection import inked_columns
+from screensr.ocr.engine import Ocr
+from screensr.ocr.lines import TextLine, read_boxes
+from screensr.ocr.recogniser import RecognisedLine, Recogniser
+from screensr.transcript.confidence import SURE, calibrated
+from screensr.transcript.lines import Line, Word
+from screensr.transcript.scripts import HAN, UNKNOWN, ScriptReader
+
+_FOREIGN_SHARE = 0.1
+_SURE_OF_OTHERS = 0.995
+"""Another engine's confidence in a line, above which its words in other scripts are sure."""
+
+
+class LineReader:
+    """Reads with the project's own recogniser, or with a `chosen` engine.
+
+    Either way it is the own recogniser that places the words and says how likely each is.
+    """
+
+    def __init__(self, rapid: Ocr, chosen: Ocr | None = None) -> None:
+        self._recogniser, self._chosen = Recogniser(cores()), chosen
+        self.scripts = ScriptReader(rapid)
+
+    def read(self, plain: Pixels, restored: Pixels, boxes: Sequence[Box]) -> list[Line | None]:
+        """None for a box that holds no text, or none that can be read. Pages are (H, W) luma."""
+        seen = self._recogniser.read(plain, restored, boxes)
+        words = [_words(line, restored, box) for line, box in zip(seen, boxes, strict=True)]
+        if self._chosen:
+            others = read_boxes(self._chosen, restored, boxes)
+            words = [respelled(*pair) for pair in zip(words, others, strict=True)]
+        else:
+            scripts = list(map(_script, seen))
+            for script in filter(None, set(scripts)):
+                numbers = [n for n, other in enumerate(scripts) if other == script]
+                lines = self.scripts.read(script, restored, [boxes[n] for n in numbers])
+                for n, line in zip(numbers, lines, strict=True):
+                    words[n] = self._in_script(script, words[n], line)
+        return [None if _is_scrap(line) else Line.of(line) for line in words]
+
+    def _in_script(self, script: str, own: list[Word], line: TextLine | None) -> list[Word]:
+        letters = sum(word.text.count(FOREIGN) for word in own)
+        if line and (letters > 1 or script != HAN or line.confidence > _SURE_OF_OTHERS):
+            return respelled(own, line)
+        if letters > 2:
+            self.scripts.unread[script] += 1
+            return []
+        # So few are an icon or a symbol, and the words beside them stand.
+        return [word for word in own if FOREIGN not in word.text]
+
+
+def _script(line: RecognisedLine) -> str | None:
+    if not line.foreign:
+        return None
+    return next((script for script, _ in line.scripts.most_common(1)), UNKNOWN)
+
+
+def _words(line: RecognisedLine, page: Pixels, box: Box) -> list[Word]:
+    """With boxes that fit the ink, which is finer than the recogniser's steps."""
+    inked = inked_columns(page, box)
+    gaps = [(a.box.right + b.box.left) // 2 - box.left for a, b in itertools.pairwise(line.words)]
+    edges = np.clip([0, *gaps, len(inked)], 0, len(inked)).tolist()
+    words = []
+    for word, (start, stop) in zip(line.words, itertools.pairwise(edges), strict=False):
+        columns = box.left + start + np.flatnonzero(inked[start:stop])
+        place = word.box
+        if len(columns):
+            place = box._replace(left=int(columns[0]), right=int(columns[-1]) + 1)
+        confidence = calibrated(word.text, word.probability)
+        words.append(
+            Word(text=word.text, box=place, sure=confidence >= SURE, confidence=confidence)
+        )
+    return words
+
+
+def respelled(own: Sequence[Word], other: TextLine) -> list[Word]:
+    """Another reading's words. Those that `own` has too keep its boxes and confidence."""
+    texts = unicodedata.normalize("NFC", other.text).split()
+    matcher = difflib.SequenceMatcher(None, [word.text for word in own], texts, False)
+    words: list[Word] = []
+    for tag, start, stop, first, last in matcher.get_opcodes():
+        old, new = own[start:stop], texts[first:last]
+        if tag == "equal":
+            words += old
+            continue
+        left = words[-1].box.right if words else other.box.left
+        right = own[stop].box.left if stop < len(own) else other.box.right
+        room = other.box._replace(left=left, right=max(left + 1, right))
+        room = Box.enclosing(word.box for word in old) if old else room
+        boxes = [word.box for word in old] if len(old) == len(new) else _shares(room, new)
+        # Where the own recogniser knows the script, it has just disagreed.
+        is_foreign = any(FOREIGN in word.text for word in old)
+        confidence = round(other.confidence * (1 if is_foreign else 0.5), 4)
+        sure = confidence > _SURE_OF_OTHERS
+        words += [
+            Word(text=text, box=box, sure=sure, confidence=confidence)
+            for text, box in zip(new, boxes, strict=True)
+        ]
+    return words
+
+
+def _shares(room: Box, texts: list[str]) -> list[Box]:
+    """Boxes as wide as the texts are long."""
+    ends = np.cumsum([len(text) + 1 for text in texts]).tolist()
+    step = room.size.width / max(1, len(" ".join(texts)))
+    return [
+        room._replace(
+            left=room.left + round((end - len(text) - 1) * step),
+            right=room.left + round((end - 1) * step),
+        )
+        for text, end in zip(texts, ends, strict=True)
+    ]
+
+
+def _is_scrap(words: list[Word]) -> bool:
+    """What an icon or a photograph reads as: a character or two, with no conviction."""
+    characters = sum(character.isalnum() for word in words for character in word.text)
+    best = max((word.confidence for word in words), default=0)
+    return not words or best < (0.5 if characters < 2 else 0.1 if characters < 3 else 0)

@@ -1,0 +1,113 @@
+"""Following a screen from sample to sample, and reading only what is new or has changed."""
+
+from collections.abc import Sequence
+
+from screensr.core.choices import Device
+from screensr.core.frame import Box, Size
+from screensr.correction.settings import TextCorrection
+from screensr.inference.doubt import Doubt
+from screensr.ocr.engines import open_engine
+from screensr.ocr.lines import TextLine
+from screensr.ocr.tracker import LineTracker, Track
+from screensr.transcript.activity import Activity
+from screensr.transcript.history import History
+from screensr.transcript.lines import Line, Slide
+from screensr.transcript.reader import LineReader, respelled
+from screensr.transcript.recording import Sample
+from screensr.transcript.slides import SlideFinder
+
+_REREAD, _REREAD_UNSURE = 0.1, 0.04
+"""The change, as a share of a line's contrast, at which it is read again."""
+
+
+class SampleReader:
+    """Reads boxes of a sample, with corrections and doubt if they are wanted."""
+
+    def __init__(
+        self,
+        engine: str | None,
+        language: str | None,
+        correction: TextCorrection | None,
+        doubt: Doubt | None,
+        device: Device,
+    ) -> None:
+        name = engine or (language and "rapidocr")
+        chosen = open_engine(name, language, device=device) if name else None
+        self.detector = open_engine("rapidocr")
+        self._reader = LineReader(self.detector, chosen)
+        self._corrector = correction.open(device) if correction else None
+        self._doubt = doubt
+        self.unread = self._reader.scripts.unread
+
+    def read(self, sample: Sample, boxes: Sequence[Box], others: list[Line]) -> list[Line | None]:
+        """`others` are the page's other lines, which give a language model its context."""
+        page = sample.restored.y
+        read = self._reader.read(sample.plain, page, boxes)
+        lines = [line for line in read if line]
+        if self._corrector and lines:
+            mended = self._corrector.correct(page, *(list(map(_plain, g)) for g in (lines, others)))
+            lines = list(map(_corrected, lines, mended, strict=True))
+        doubts: Sequence[float | None] = [None] * len(lines)
+        if self._doubt and lines:
+            places = [line.box for line in lines]
+            doubts = self._doubt.of_lines(sample.small, places, sample.restored.size)
+        finished = (
+            line.model_copy(update={"frame": sample.number, "time": sample.time, "doubt": doubt})
+            for line, doubt in zip(lines, doubts, strict=True)
+        )
+        return [line and next(finished) for line in read]
+
+
+def _plain(line: Line) -> TextLine:
+    return TextLine(line.box, line.text, line.confidence)
+
+
+def _corrected(line: Line, mended: TextLine) -> Line:
+    line = line.with_words(respelled(line.words, mended))
+    return line.model_copy(update={"corrections": mended.corrections})
+
+
+class Watcher:
+    """For the samples of one recording, in order. `page` is their enlarged size."""
+
+    def __init__(self, reader: SampleReader, small: Size, page: Size) -> None:
+        self._reader, self._tracker = reader, LineTracker(reader.detector, settle=0)
+        self._activity, self._history = Activity(small, page), History()
+        self._slides = SlideFinder(self._activity, page)
+        self._text = self._activity.cells([])
+        self._scrolled: list[Track] = []
+        """Lines that were carried along unread. They are checked once they come to rest."""
+
+    def update(self, sample: Sample, is_last: bool) -> None:
+        where = self._activity.update(sample.luma, self._text, is_last)
+        if examined := bool(where.any() or self._scrolled):
+            new = self._tracker.update(sample.plain, where, lambda: sample.restored.y)
+            self._read(sample, new, is_last)
+        self._slides.update(sample, self._history.shown, examined)
+
+    def _read(self, sample: Sample, new: list[Track], is_last: bool) -> None:
+        tracks, history, scrolled = self._tracker.tracks, self._history, set(self._scrolled)
+        due, self._scrolled = list(new), []
+        for track in (track for track in tracks if track.age):
+            line = history.line_of(track)
+            is_sure = line is None or all(word.sure for word in line.words)
+            if any(track.step) and not is_last and not track.plainly_changed:
+                self._scrolled.append(track)
+            elif track.change > (_REREAD if is_sure else _REREAD_UNSURE) or (
+                (track in scrolled or any(track.step)) and not is_sure
+            ):
+                due.append(track)
+        others = [line for t in set(tracks) - set(due) if (line := history.line_of(t))]
+        others.sort(key=lambda line: line.box)
+        readings = self._reader.read(sample, [t.box for t in due], others) if due else []
+        history.update(sample.time, tracks, dict(zip(due, readings, strict=True)))
+        for track in due:
+            self._tracker.remember(track)
+        # With room at either end, since typing lengthens a line.
+        self._text = self._activity.cells(
+            entry.line.box._replace(right=entry.line.box.right + entry.line.box.size.height)
+            for entry in history.shown
+        )
+
+    def close(self, end: float) -> tuple[list[Line], list[Slide]]:
+        return self._history.close(end), self._slides.close(end)
