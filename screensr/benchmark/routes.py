@@ -13,7 +13,7 @@ from screensr.benchmark.degradation import h264, jpeg, vp8
 from screensr.core.frame import Box, Frame, Size
 from screensr.synth.apps import picture
 from screensr.synth.words import Words
-from screensr.video.convert import Kernel, blank, crop, from_rgb, resize
+from screensr.video.convert import Kernel, blank, crop, from_rgb, pad, resize
 from screensr.video.encoding import Encoding, round_trip
 from screensr.video.indexed import IndexedVideo
 from screensr.video.writer import video_file
@@ -49,7 +49,7 @@ class Route:
         return self.hops[-1].encoding
 
     def received_size(self, original: Size) -> Size:
-        return self.hops[-1].size(original)
+        return self.hops[-1].size(original.even())
 
     def screen(self, size: Size) -> Box:
         """Where the screen lies in a received picture, or an enlargement of it, of this size."""
@@ -60,7 +60,7 @@ class Route:
 
     def prepare(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """What goes into the last encoder."""
-        frames = iter(frames)
+        frames = (pad(frame, frame.size.even()) for frame in frames)
         first = next(frames)
         frames = itertools.chain([first], frames)
         for hop in self.hops[:-1]:

@@ -79,6 +79,7 @@ def _describe(figures: dict[str, float]) -> str:
     words = {
         "luma_gain": "luma {:+.2f} dB",
         "chroma_gain": "chroma {:+.2f} dB over plain interpolation",
+        "exact": "{:.1%} of lines exact",
         "loss": "loss {:.3f}",
     }
     names = [name for name in figures if name not in ("step", "minutes")]

@@ -12,6 +12,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 
 from screensr.core.choices import EngineName
@@ -94,6 +95,8 @@ class Recipe(_Section):
     """Options that replace the initial model's."""
     teacher: str | None = None
     """A model whose output the `teacher` loss follows, or whose words are to be redrawn."""
+    labeller: str | None = None
+    """A recogniser's checkpoint, whose readings of real screenshots `redraw` learns from."""
     data: Data = Data()
     steps: PositiveInt = 30_000
     batch: int = Field(default=24, ge=1, le=4096)
@@ -105,6 +108,12 @@ class Recipe(_Section):
     chroma_weight: NonNegativeFloat = 0.5
     validate_every: PositiveInt = 500
     seed: int = Field(default=0, ge=0, lt=2**32)
+
+    @model_validator(mode="after")
+    def _text_is_never_turned(self) -> Recipe:
+        if self.data.augment and "cer" in self.losses:
+            raise ValueError("the cer loss cannot read text that data.augment has turned or mixed")
+        return self
 
     @property
     def scales(self) -> list[int]:
