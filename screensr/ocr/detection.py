@@ -164,7 +164,7 @@ def _missed(page: Pixels, marks: list[Box], lines: list[Box]) -> list[Box]:
         mark
         for mark in marks
         if 3 < mark.size.height <= 1.5 * height + 2
-        and 3 < mark.size.width <= 8 * height
+        and 3 < mark.size.width <= 30 * height
         and covered[mark.slices].mean() < 0.2
     ]
     found = []

@@ -1,6 +1,5 @@
 """Finding each line of a video once, when it appears, and following it from then on."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,17 +57,10 @@ class LineTracker:
     def is_waiting(self) -> bool:
         return any(track.age < track.due for track in self.tracks)
 
-    def update(
-        self,
-        page: Pixels,
-        where: NDArray[np.bool_] | None = None,
-        sharper: Callable[[], Pixels] | None = None,
-    ) -> list[Track]:
+    def update(self, page: Pixels, where: NDArray[np.bool_] | None = None) -> list[Track]:
         """Bring `tracks` up to date, and return those that are due to be read.
 
-        Args:
-            where: Look for new lines only here: a mask on any grid that covers the page.
-            sharper: Gives a better picture to look for them in, and is called only if need be.
+        New lines are looked for only in `where`, a mask on any grid that covers the page.
         """
         self.motion.look_at(page)
         followed = [track for track in self.tracks if self._advance(track)]
@@ -85,7 +77,7 @@ class LineTracker:
             new[_cells(track.box)] = True
         for area in areas(new, _REACH):
             area = area.scaled(CELL) & Box.of(page)
-            for box in find_lines(self._ocr, sharper() if sharper else page, area):
+            for box in find_lines(self._ocr, page, area):
                 if new[_cells(box)].any() and not any(overlaps(box, o) for o in kept):
                     waits = any(overlaps(box, o.grown(o.size.height // 2)) for o in restless)
                     self.tracks.append(Track(self._mark(box), self._settle * waits))

@@ -16,9 +16,11 @@ from screensr.ocr.lines import TextLine, read_boxes
 from screensr.ocr.recogniser import RecognisedLine, Recogniser
 from screensr.transcript.confidence import SURE, calibrated
 from screensr.transcript.lines import Line, Word
+from screensr.transcript.recording import Sample
 from screensr.transcript.scripts import HAN, UNKNOWN, ScriptReader
 
-_FOREIGN_SHARE = 0.1
+_LARGE = 28
+"""The height in pixels from which a line gains nothing by being restored."""
 _SURE_OF_OTHERS = 0.995
 """Another engine's confidence in a line, above which its words in other scripts are sure."""
 
@@ -33,9 +35,24 @@ class LineReader:
         self._recogniser, self._chosen = Recogniser(cores()), chosen
         self.scripts = ScriptReader(rapid)
 
-    def read(self, plain: Pixels, restored: Pixels, boxes: Sequence[Box]) -> list[Line | None]:
-        """None for a box that holds no text, or none that can be read. Pages are (H, W) luma."""
-        seen = self._recogniser.read(plain, restored, boxes)
+    def read(
+        self, sample: Sample, boxes: Sequence[Box]
+    ) -> tuple[Pixels, list[Line | None], list[Box]]:
+        """Restoring costs far more than reading, so only lines that leave doubt are restored.
+
+        Returns:
+            The page that was read; for each box its line, or None if it holds no text that can be
+            read; and the boxes that were restored.
+        """
+        plain = restored = sample.plain
+        seen = self._recogniser.read(plain, plain, boxes)
+        hard = [n for n, box in enumerate(boxes) if self._chosen or _is_hard(seen[n], box)]
+        if hard_boxes := [boxes[n] for n in hard]:
+            restored = sample.restored_in(hard_boxes)
+            for n, line in zip(
+                hard, self._recogniser.read(plain, restored, hard_boxes), strict=True
+            ):
+                seen[n] = line
         words = [_words(line, restored, box) for line, box in zip(seen, boxes, strict=True)]
         if self._chosen:
             others = read_boxes(self._chosen, restored, boxes)
@@ -47,7 +64,7 @@ class LineReader:
                 lines = self.scripts.read(script, restored, [boxes[n] for n in numbers])
                 for n, line in zip(numbers, lines, strict=True):
                     words[n] = self._in_script(script, words[n], line)
-        return [None if _is_scrap(line) else Line.of(line) for line in words]
+        return restored, [None if _is_scrap(w) else Line.of(w) for w in words], hard_boxes
 
     def _in_script(self, script: str, own: list[Word], line: TextLine | None) -> list[Word]:
         letters = sum(word.text.count(FOREIGN) for word in own)
@@ -58,6 +75,11 @@ class LineReader:
             return []
         # So few are an icon or a symbol, and the words beside them stand.
         return [word for word in own if FOREIGN not in word.text]
+
+
+def _is_hard(line: RecognisedLine, box: Box) -> bool:
+    doubted = any(calibrated(word.text, word.probability) < SURE for word in line.words)
+    return box.size.height < _LARGE and (doubted or line.foreign > 0)
 
 
 def _script(line: RecognisedLine) -> str | None:

@@ -9,6 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import cv2
+import numpy as np
+
 from screensr.core.choices import Device
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Box, Frame, Pixels, Size
@@ -16,8 +19,13 @@ from screensr.core.threads import prefetch
 from screensr.inference.geometry import Geometry
 from screensr.inference.spec import ModelLike
 from screensr.inference.upscaler import Upscaler
-from screensr.video.convert import resize
+from screensr.ocr.detection import areas
+from screensr.video.convert import crop
 from screensr.video.excerpt import Excerpt
+
+_CELL = 4
+"""Parts are cut on this grid, so that at the usual scales they fall on whole pixels of the page."""
+_CONTEXT = 12
 
 log = logging.getLogger(__name__)
 
@@ -52,18 +60,41 @@ class Sample:
     def restored(self) -> Frame:
         return self._recording.upscaler.push(self.small)
 
+    def restored_in(self, boxes: Sequence[Box]) -> Pixels:
+        """The luma with at least these boxes restored, which may cost far less than all of it."""
+        recording, small, page = self._recording, self.small, self.plain.copy()
+        if recording.upscaler.spec.warm_up != 0 or small.size != recording.excerpt.size:
+            return self.restored.y
+        cells = np.zeros(small.size.rounded_up(_CELL).times(1 / _CELL)[::-1], bool)
+        for box in boxes:
+            box = box.grown(_CONTEXT).stretched(recording.size, small.size) & small.box
+            cells[
+                box.top // _CELL : -(-box.bottom // _CELL),
+                box.left // _CELL : -(-box.right // _CELL),
+            ] = True
+        for area in areas(cells, 0):
+            part = area.scaled(_CELL) & small.box
+            place = part.stretched(small.size, recording.size)
+            if min(place.size) > 1:
+                page[place.slices] = recording.restore_part(crop(small, part), place.size)
+        return page
+
     @property
     def luma(self) -> Pixels:
         """At the size of the recording's first frame, whatever its own."""
         size = self._recording.excerpt.size
-        return self.small.y if self.small.size == size else resize(self.restored, size).y
+        return (
+            self.small.y
+            if self.small.size == size
+            else np.asarray(cv2.resize(self.plain, size), np.uint8)
+        )
 
 
 class Recording:
     """Close it when done."""
 
     def __init__(self, view: View) -> None:
-        geometry = Geometry(view.scale, view.size)
+        geometry, self._device = Geometry(view.scale, view.size), view.device
         self.excerpt = Excerpt(view.source, view.crop, view.start, view.end)
         try:
             # A part is enlarged as much as the whole would be, so that its text is as large.
@@ -82,6 +113,15 @@ class Recording:
 
     def __exit__(self, *_: object) -> None:
         self.excerpt.video.close()
+
+    @cached_property
+    def _part_upscaler(self) -> Upscaler:
+        return Upscaler(self.upscaler.spec, device=self._device)
+
+    def restore_part(self, part: Frame, size: Size) -> Pixels:
+        self._part_upscaler.reset()
+        self._part_upscaler.resize(size)
+        return self._part_upscaler.push(part).y
 
     def time(self, number: int) -> float:
         """In seconds of the whole recording. The number after the last frame gives the end."""

@@ -41,21 +41,24 @@ class SampleReader:
 
     def read(self, sample: Sample, boxes: Sequence[Box], others: list[Line]) -> list[Line | None]:
         """`others` are the page's other lines, which give a language model its context."""
-        page = sample.restored.y
-        read = self._reader.read(sample.plain, page, boxes)
+        page, read, restored = self._reader.read(sample, boxes)
         lines = [line for line in read if line]
         if self._corrector and lines:
             mended = self._corrector.correct(page, *(list(map(_plain, g)) for g in (lines, others)))
             lines = list(map(_corrected, lines, mended, strict=True))
-        doubts: Sequence[float | None] = [None] * len(lines)
-        if self._doubt and lines:
-            places = [line.box for line in lines]
-            doubts = self._doubt.of_lines(sample.small, places, sample.restored.size)
-        finished = (
-            line.model_copy(update={"frame": sample.number, "time": sample.time, "doubt": doubt})
-            for line, doubt in zip(lines, doubts, strict=True)
-        )
-        return [line and next(finished) for line in read]
+        doubts: dict[Box, float] = {}
+        if self._doubt and restored:
+            found = self._doubt.of_lines(sample.small, restored, Box.of(page).size)
+            doubts = dict(zip(restored, found, strict=True))
+        finished = iter(lines)
+        stamp = {"frame": sample.number, "time": sample.time}
+        return [
+            line
+            and next(finished).model_copy(
+                update=stamp | {"doubt": doubts.get(box, 0.0) if self._doubt else None}
+            )
+            for line, box in zip(read, boxes, strict=True)
+        ]
 
 
 def _plain(line: Line) -> TextLine:
@@ -81,7 +84,7 @@ class Watcher:
     def update(self, sample: Sample, is_last: bool) -> None:
         where = self._activity.update(sample.luma, self._text, is_last)
         if examined := bool(where.any() or self._scrolled):
-            new = self._tracker.update(sample.plain, where, lambda: sample.restored.y)
+            new = self._tracker.update(sample.plain, where)
             self._read(sample, new, is_last)
         self._slides.update(sample, self._history.shown, examined)
 
