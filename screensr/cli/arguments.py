@@ -70,7 +70,7 @@ WordsOption = Annotated[
 
 
 def parse_correction(
-    wanted: bool, language_model: str | None, words: Path | None, model: str = ""
+    wanted: bool, language_model: str | None, words: Path | None, model: str = "lanczos"
 ) -> TextCorrection | None:
     from screensr.correction.settings import TextCorrection, read_words
     from screensr.inference.upscaler import correction_for
