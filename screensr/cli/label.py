@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from screensr.cli.arguments import EngineOption, LanguageOption, NoBrowserOption, PortOption
 from screensr.cli.console import printable, progress_bar, say
@@ -29,24 +29,32 @@ def label(
     screensr label talk.mp4 demo.mkv --annotations ann.json
     screensr label recordings/ --auto
     """
-    from screensr.web.labelling.api import label_automatically, labelling_api
+    from screensr.video.limits import check_file
+    from screensr.web.labelling.api import labelling_api
     from screensr.web.labelling.assistant import OcrAssistant
+    from screensr.web.labelling.automatic import label_automatically
     from screensr.web.labelling.clips import Clips
     from screensr.web.labelling.store import AnnotationStore
     from screensr.web.server import serve
 
-    store, helper = AnnotationStore(annotations), OcrAssistant(engine, language)
+    store, assistant = AnnotationStore(annotations), OcrAssistant(engine, language)
     clips = Clips(inputs or [], store)
-    clips.open(0)
     if not auto:
+        for path in clips.paths:
+            check_file(path)
+        clips.open(0)
         say(f"Every change is saved to {annotations}. Press Ctrl-C to stop.")
-        serve("label", labelling_api(store, clips, helper), port, not no_browser)
+        serve("label", annotations, labelling_api(store, clips, assistant), port, not no_browser)
         return
     with progress_bar("Reading clips") as progress:
-        added = label_automatically(store, clips, helper, frames, progress)
+        added, failed = label_automatically(store, clips, assistant, frames, progress)
+    if failed == len(clips.paths):
+        raise Exit(1)
     if not annotations.exists():
         raise ScreensrError(f"{annotations}: not written, since no text was found")
     say(
         f"{added:,} regions proposed. Confirm them with: screensr label --annotations {annotations}"
     )
     print(printable(str(annotations)))
+    if failed:
+        raise Exit(1)

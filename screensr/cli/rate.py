@@ -42,7 +42,9 @@ def rate(
     from screensr.benchmark.protocols import PROTOCOLS
     from screensr.benchmark.study import add_methods, find_cases
     from screensr.core.files import check_target
-    from screensr.web.rating import ViewingCopies, VoteFile, rating_api
+    from screensr.web.rating.api import rating_api
+    from screensr.web.rating.copies import ViewingCopies
+    from screensr.web.rating.vote_file import VoteFile
     from screensr.web.server import serve
 
     check_target(output, overwrite=True)
@@ -53,4 +55,4 @@ def rate(
     say(f"Every vote is saved to {output}. Press Ctrl-C to stop.")
     with tempfile.TemporaryDirectory(prefix="screensr-") as folder:
         api = rating_api(cases, votes, ViewingCopies(Path(folder), track, device))
-        serve("rate", api, port, not no_browser)
+        serve("rate", output, api, port, not no_browser)

@@ -1,19 +1,14 @@
-"""The labelling and rating pages, in a real browser."""
+"""The labelling page, in a real browser."""
 
 import json
-import re
 import shutil
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import httpx
 import numpy as np
 import pytest
 from helpers import ffmpeg, pictures
 from playwright.sync_api import expect
-
-expect.set_options(timeout=15_000)
-MARKUP = "<img src=x onerror=document.title='run'>"
+from web.browsing import MARKUP, press, rows, saved, store, stored, visit
 
 
 @pytest.fixture
@@ -21,39 +16,9 @@ def video(bench):
     return Path(shutil.copy(bench / "0000_480x240_30fps.mp4", "talk.mp4"))
 
 
-def stored():
-    [clip] = json.loads(Path("annotations.json").read_text("utf-8"))["clips"]
-    return clip["regions"]
-
-
-def store(regions, **extra):
-    clip = {"video": "talk.mp4", "width": 480, "height": 240, "regions": regions}
-    Path("annotations.json").write_text(json.dumps({"version": 1, "clips": [clip], **extra}))
-
-
 def truth(bench, frame=5):
     regions = json.loads((bench / "annotations.json").read_text())["clips"][0]["regions"]
     return [region for region in regions if region["frame"] == frame]
-
-
-def visit(page, url, frame=0):
-    page.goto(url)
-    expect(page.locator("#canvas")).to_have_attribute("data-frame", "0")
-    if frame:
-        press(page, "g", *str(frame), "Enter")
-        expect(page.locator("#canvas")).to_have_attribute("data-frame", str(frame))
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def saved(page, regions=None):
-    if regions is not None:
-        expect(page.locator("#counts")).to_contain_text(re.compile(f"^{regions} region"))
-    expect(page.locator("#status")).to_have_text("Saved")
-    return stored()
 
 
 def test_from_a_clip_to_a_file_that_cer_scores_by_keyboard(cli, page, server, video):
@@ -147,106 +112,76 @@ def test_the_canvas_shows_the_exact_frame_of_a_variable_rate_clip(page, server):
     page.wait_for_function(f"() => Math.abs({centre}[0] - {pictures('v.mkv')[18, 9, 9]}) <= 1")
 
 
-def test_other_tabs_and_outside_edits_are_never_overwritten_silently(page, server, video, bench):
-    region = truth(bench)[0] | {"frame": 0}
-    store([region])
-    url, other = server("label")[1], page.context.new_page()
-    for tab in (page, other):
-        visit(tab, url)
-    other.route("**/api/state*", lambda route: route.fulfill(json={}))  # It has not looked yet.
-    press(page, "e", "A", "Escape")
-    assert saved(page)[0]["text"] == "A"
-    press(other, "e", "B")
-    expect(other.locator("#conflict")).to_be_visible()
-    expect(other.locator("#status")).to_contain_text("Not saved")
-    assert stored()[0]["text"] == "A"
-    other.click("#keep-mine")
-    assert saved(other)[0]["text"] == "B"
-    expect(page.locator("#text")).to_have_value("B")
-
-    outside = region | {"frame": 3, "note": "kept"}
-    store([*stored(), outside], project="kept")
-    press(other, "ArrowRight")
-    assert saved(other)[1] == outside
-    assert json.loads(Path("annotations.json").read_text())["project"] == "kept"
-    Path("annotations.json").write_text("{half")
-    press(other, "ArrowRight")
-    expect(other.locator("#status")).to_contain_text("not valid JSON")
-    assert Path("annotations.json").read_text() == "{half"
-
-
-def test_review_puts_the_doubtful_first(page, server, video, bench):
-    good = [r | {"origin": "ocr"} for r in truth(bench) if r["text"].isalpha()][:3]
-    store([*good, good[0] | {"text": MARKUP}])
+def test_keys_go_where_the_person_means_them(page, server, video):
+    store([*rows(""), {"frame": 7, "box": [0, 0, 300, 90], "text": "tall"}])
     visit(page, server("label")[1])
-    press(page, "v")
-    cards = page.locator("#review article")
-    expect(cards).to_have_count(4)
+    press(page, "Tab", "Enter")
+    expect(page.locator("#message")).to_have_text("Type its text first.")
+    page.keyboard.type("pens")  # Each letter is also a command.
+    press(page, "Escape", "Alt+Backspace", "g", "5", "Escape")
+    assert [region["text"] for region in saved(page, 2)] == ["pens", "tall"]
+    assert page.input_value("#frame") == page.get_attribute("#canvas", "data-frame") == "0"
+
+    held = []
+    page.route("**/suggestions", lambda route: held.append(route))
+    with page.expect_request("**/suggestions"):
+        press(page, "s", "n", "e", *"new", "Escape")
+    assert len(stored()) == 2
+    page.unroute("**/suggestions")
+    new = next(region for region in saved(page, 3) if region["frame"] not in (0, 7))
+    assert (new["frame"], new["text"]) == (int(page.input_value("#frame")), "new")
+
+    press(page, "g", "7", "Enter")
+    expect(page.locator("#canvas")).to_have_attribute("data-frame", "7")
+    page.reload()
+    expect(page.locator("#canvas")).to_have_attribute("data-frame", "7")
+    press(page, "Tab")
+    crop, strip = (page.locator(name).bounding_box() for name in ("#crop", "#crop-holder"))
+    assert crop["height"] == pytest.approx(strip["height"], abs=1)
+    assert crop["width"] / crop["height"] == pytest.approx(306 / 96, abs=0.05)
+
+    page.route("**/frames/3", lambda route: route.abort())
+    press(page, "g", "3", "Enter", "n")
+    expect(page.locator("#message")).to_have_text("There is no picture to draw on.")
+
+
+def test_review_puts_the_doubtful_first_and_acts_on_the_focused_card(page, server, video, bench):
+    good = [r | {"origin": "ocr"} for r in truth(bench) if r["text"].isalpha()][:3]
+    lost = good[0] | {"frame": 900, "text": "past the end"}
+    store([*good, good[0] | {"text": MARKUP}, lost])
+    visit(page, server("label")[1], frame=5)
+    press(page, "Tab", "v")
+    cards = page.locator("#review article:visible")
+    expect(cards).to_have_count(5)
+    expect(cards.nth(1).locator("textarea")).to_have_value(MARKUP)
+    expect(page.locator("#review mark")).to_contain_text(["no frame 900", "read another text"])
+    press(page, "Delete")
+    assert lost not in saved(page, 4)
+    page.get_by_role("button", name="Delete").click()
+    assert saved(page, 3) == good
+    press(page, "Control+z")
+    expect(cards.first).to_be_focused()
+    assert saved(page, 4)[3]["text"] == MARKUP
+    press(page, "e", *"one two", "Alt+Backspace")
+    assert saved(page, 4)[3]["text"].startswith("one ")
+    press(page, "Control+z")
     expect(cards.first.locator("textarea")).to_have_value(MARKUP)
-    expect(page.locator("#review mark")).to_have_text(["OCR cannot read this in the source"])
-    assert page.locator("#review img").count() == 4
-    press(page, "Alt+Delete", "Enter")
-    assert [region["origin"] for region in saved(page, 3)] == ["person", "ocr", "ocr"]
+    press(page, "Escape", "ArrowDown", "Enter", "v")
+    expect(page.locator("#canvas")).to_be_focused()
+    assert saved(page)[:3] == [good[0] | {"origin": "person"}, *good[1:]]
 
 
-def test_only_this_users_browser_is_served(server, video):
-    url = server("label", video)[1]
-    parts = urlsplit(url)
-    assert parts.hostname == "127.0.0.1"
-    with httpx.Client(base_url=f"http://{parts.netloc}", trust_env=False) as client:
-        frame = "/api/clips/0/frames/0"
-        assert client.get(f"{frame}?{parts.query}").status_code == 200
-        for path in ("/", frame, f"{frame}?token=x", f"{frame}?token=é", "/api/state"):
-            assert client.get(path).status_code == 403
-        for header in (
-            {"Host": "other.example"},
-            {"Origin": "http://other.example"},
-            {"Origin": "null"},
-        ):
-            assert client.get(f"{frame}?{parts.query}", headers=header).status_code == 403
-        for path in (
-            "/static/%2e%2e/server.py",
-            "/talk.mp4",
-            "/api/clips/-1/frames/0",
-            f"{frame}99",
-        ):
-            assert client.get(f"{path}?{parts.query}").status_code in (400, 404)
-
-
-def test_auto_proposes_two_frames_and_keeps_what_is_there(cli, video, bench):
+def test_auto_proposes_two_frames_keeps_what_is_there_and_passes_damaged_clips(cli, video, bench):
     mine = truth(bench)[0] | {"origin": "person"}
     store([mine])
-    cli("label", "--auto")
+    Path("notes.mp4").write_text("words")
+    result = cli("label", "notes.mp4", video, "--auto", ok=False)
+    assert "notes.mp4" in result.err
     regions = stored()
     assert mine in regions
     assert len({region["frame"] for region in regions}) == 2
     assert sum(region["origin"] == "ocr" for region in regions) == len(regions) - 1 > 5
     cli("label", "--auto")
     assert stored() == regions
-    Path("notes.mp4").write_text("words")
     cli("label", "notes.mp4", ok=False).refused("notes.mp4", "not a video")
-
-
-def test_rating_saves_votes_corrected_for_the_order_shown(cli, page, server):
-    for folder, colour in (("truth", "white"), ("dark", "black"), ("grey", "gray")):
-        Path(folder).mkdir()
-        ffmpeg(f"-f lavfi -i color={colour}:size=64x48:duration=0.2", f"{folder}/a.mp4")
-    page.clock.install()
-    page.goto(server("rate", "--reference", "truth", "dark", "grey")[1])
-    page.fill("#name", "=me")
-    press(page, "Enter")
-    brightness = """(id) => {
-        const pen = new OffscreenCanvas(1, 1).getContext("2d");
-        pen.drawImage(document.getElementById(id), 0, 0, 1, 1);
-        return pen.getImageData(0, 0, 1, 1).data[0];
-    }"""
-    for done in range(2):
-        expect(page.locator("#progress")).to_have_text(f"{done} of 2 rated")
-        while page.is_disabled("#again"):
-            page.clock.run_for(500)
-        first, second = (page.evaluate(brightness, name) for name in ("first", "second"))
-        press(page, str(4 + round((second - first) / 128)))
-    expect(page.locator("#status")).to_contain_text("last one")
-    methods = cli("score", "--votes", "votes.csv", "--json").json["methods"]
-    assert {name: row["cmos"] for name, row in methods.items()} == {"grey": -1, "dark": -2}
-    assert "'=me" in Path("votes.csv").read_text("utf-8")
+    cli("label", "--annotations", "typo.json", ok=False).refused("typo.json", "no such file")

@@ -1,6 +1,6 @@
 """Time the labelling page in Chromium, on a ten-minute clip with 1,000 regions on a frame.
 
-python tools/benchmarks/labeler.py TEN_SECONDS_OF_1080P
+python tools/benchmarks/labelling.py TEN_SECONDS_OF_1080P
 """
 
 import itertools

@@ -1,6 +1,5 @@
 """The clips that are being labelled, opened when they are needed."""
 
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -10,7 +9,6 @@ from screensr.core.errors import ScreensrError
 from screensr.core.files import find_media
 from screensr.core.frame import Frame, Size
 from screensr.video.indexed import IndexedVideo, first_frame
-from screensr.video.limits import check_file
 from screensr.web.labelling.store import AnnotationStore
 from screensr.web.labelling.suggestions import FrameSample
 
@@ -57,27 +55,31 @@ class Clips:
 
     def __init__(self, inputs: Sequence[Path], store: AnnotationStore) -> None:
         self._store = store
-        found = (Path(os.path.abspath(path)) for path in find_media(inputs))
-        self.paths = list(dict.fromkeys(found)) or list(store.clips())
+        given = {path.resolve(): path.absolute() for path in find_media(inputs)}
+        self.paths = list(given.values()) or store.videos()
         if not self.paths:
-            raise ScreensrError(f"{store.path.name}: lists no clips; name a video to label")
-        for path in self.paths:
-            check_file(path)
+            cause = "lists no clips" if store.path.exists() else "no such file"
+            raise ScreensrError(f"{store.path.name}: {cause}; name a video to label")
         self._open: OrderedDict[int, OpenClip] = OrderedDict()
         self._lock = threading.Lock()
 
-    def open(self, number: int) -> OpenClip:
+    def path(self, number: int) -> Path:
         if not 0 <= number < len(self.paths):
             raise ScreensrError(f"there is no clip {number}")
+        return self.paths[number]
+
+    def open(self, number: int) -> OpenClip:
+        path = self.path(number)
+        listed = self._store.clip(path)
         with self._lock:
-            clip = self._open.pop(number, None) or self._checked(OpenClip(self.paths[number]))
-            self._open[number] = clip
+            clip = self._open[number] = self._open.pop(number, None) or OpenClip(path)
             if len(self._open) > _OPEN_CLIPS:
                 self._open.popitem(last=False)
+        if listed and listed.size != clip.size:
+            raise ScreensrError(f"{path}: is {clip.size}, but is annotated as {listed.size}")
         return clip
 
-    def _checked(self, clip: OpenClip) -> OpenClip:
-        listed = self._store.clips().get(clip.path)
-        if listed and listed.size != clip.size:
-            raise ScreensrError(f"{clip.path}: is {clip.size}, but is annotated as {listed.size}")
-        return clip
+    def annotated_frames(self, number: int) -> list[int]:
+        with self._store.reading():
+            listed = self._store.clip(self.path(number))
+        return sorted({region.frame for region in listed.regions}) if listed else []

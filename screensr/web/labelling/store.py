@@ -1,30 +1,26 @@
-"""The annotation file, changed one frame at a time without overwriting anyone else's work."""
+"""The annotation file, which other tabs and programs may change at any time."""
 
 import hashlib
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from screensr.annotations.file import (
     Annotations,
     Clip,
+    Region,
     format_annotations,
     load_annotations,
-    parse_annotations,
     relative_name,
 )
 from screensr.core.errors import as_user_error
 from screensr.core.files import check_folder, exclusive, write_text
 from screensr.core.frame import Size
+from screensr.web.labelling.edits import identify, with_ids
 
-Regions = list[dict[str, Any]]
-
-
-class ConflictError(Exception):
-    """The frame's regions in the file are not the ones that the change was made to."""
-
-    def __init__(self, current: Regions) -> None:
-        self.current = current
+type Frames = dict[int, dict[str, Region]]
+"""A clip's regions, by frame number and id."""
 
 
 def _digest(content: bytes) -> str:
@@ -32,52 +28,70 @@ def _digest(content: bytes) -> str:
 
 
 class AnnotationStore:
+    """Holds the file as it was last read. Use it inside `reading` or `writing`."""
+
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         check_folder(self.path.parent)
+        self.revision = ""
+        """Changes with the file's content. Empty until there is a file."""
         self._annotations = Annotations(version=1, clips=[])
-        self._revision = ""
+        self._positions: dict[Path, int] = {}
         self._lock = threading.RLock()
-        self.read()
+        self._refresh()
 
-    def _stamp(self) -> str:
-        """A file that was deleted keeps its stamp, and is written again at the next change."""
+    @property
+    def is_missing(self) -> bool:
+        """Whether the file was moved or deleted. The next `save` writes all of it again."""
+        return bool(self.revision) and not self.path.exists()
+
+    def _refresh(self) -> None:
         with as_user_error(self.path):
-            if not self.path.exists():
-                return self._revision
-            return _digest(self.path.read_bytes())
+            revision = _digest(self.path.read_bytes()) if self.path.exists() else self.revision
+        if revision != self.revision:
+            self._annotations, self.revision = load_annotations(self.path), revision
+            self._positions = {path.resolve(): n for n, path in enumerate(self.videos())}
 
-    def read(self) -> tuple[Annotations, str]:
-        """As the file is now, and a mark that changes when it does."""
+    @contextmanager
+    def reading(self) -> Iterator[None]:
         with self._lock:
-            if (stamp := self._stamp()) != self._revision:
-                self._annotations, self._revision = load_annotations(self.path), stamp
-            return self._annotations, self._revision
+            self._refresh()
+            yield
 
-    def clips(self) -> dict[Path, Clip]:
-        return {clip.path(self.path.parent): clip for clip in self.read()[0].clips}
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Also keeps other screensr processes out."""
+        with self._lock, exclusive(self.path), self.reading():
+            yield
 
-    def replace(self, video: Path, size: Size, frame: int, before: Regions, after: Regions) -> None:
-        """Put `after` in place of the frame's regions, provided that they still are `before`."""
-        with self._lock, exclusive(self.path):
-            clips = self.clips()
-            name = relative_name(video, self.path.parent)
-            blank = Clip(video=name, width=size.width, height=size.height, regions=[])
-            clip = clips.get(video, blank)
-            current = [
-                r.model_dump(mode="json", exclude_unset=True)
-                for r in clip.regions
-                if r.frame == frame
-            ]
-            after = [region | {"frame": frame} for region in after]
-            if current not in (before, after):  # The latter is a retry whose answer was lost.
-                raise ConflictError(current)
-            fields = clip.model_dump(exclude_unset=True, exclude={"regions"}) | {"regions": after}
-            [changed] = parse_annotations({"version": 1, "clips": [fields]}, self.path.name).clips
-            regions = [region for region in clip.regions if region.frame != frame] + changed.regions
-            changed.regions = sorted(regions, key=lambda region: region.frame)
-            updated = self._annotations.model_copy(
-                update={"clips": [*(clips | {video: changed}).values()]}
-            )
-            write_text(self.path.resolve(), text := format_annotations(updated))
-            self._annotations, self._revision = updated, _digest(text.encode(errors="replace"))
+    def videos(self) -> list[Path]:
+        return [clip.path(self.path.parent) for clip in self._annotations.clips]
+
+    def clip(self, video: Path) -> Clip | None:
+        with self._lock:
+            position = self._positions.get(video.resolve())
+            return None if position is None else self._annotations.clips[position]
+
+    def frames(self, video: Path, only: set[int] | None = None) -> Frames:
+        grouped: dict[int, list[Region]] = {number: [] for number in only or ()}
+        for region in clip.regions if (clip := self.clip(video)) else ():
+            if only is None or region.frame in only:
+                grouped.setdefault(region.frame, []).append(region)
+        return {number: identify(regions) for number, regions in grouped.items()}
+
+    def save(self, changes: dict[Path, tuple[Size, Frames]]) -> None:
+        """Write the file, with these frames' regions in place of those that it has."""
+        clips, positions = list(self._annotations.clips), dict(self._positions)
+        for video, ((width, height), frames) in changes.items():
+            position = positions.setdefault(video.resolve(), len(clips))
+            if position == len(clips):
+                name = relative_name(video, self.path.parent)
+                clips.append(Clip(video=name, width=width, height=height, regions=[]))
+            regions = [region for region in clips[position].regions if region.frame not in frames]
+            regions += [region for frame in frames.values() for region in with_ids(frame)]
+            regions.sort(key=lambda region: region.frame)
+            clips[position] = clips[position].model_copy(update={"regions": regions})
+        updated = self._annotations.model_copy(update={"clips": clips})
+        write_text(self.path.resolve(), text := format_annotations(updated))
+        self._annotations, self._positions = updated, positions
+        self.revision = _digest(text.encode(errors="replace"))

@@ -1,154 +1,165 @@
-// The regions of every frame, their undo history, and keeping the file in step with them.
-// Regions and lists of them are never changed in place, so the history can simply hold on to them.
+// The regions of every frame: the file as the server last gave it, with the unsaved steps on top.
 
 import { ask } from "../shared/api.js";
+import { coalesced } from "../shared/coalesced.js";
+import { messageOf } from "../shared/dom.js";
+import { Outbox } from "../shared/outbox.js";
+import { applied, difference, find } from "./regions.js";
 
-const NONE = Object.freeze([]);
+/** @import { Region, Step } from "./regions.js" */
+/** @typedef {{file: string, path: string, clips: {name: string, still: boolean}[]}} Project */
+/** @typedef {Step & {video: string, frame: number}} PlacedStep By name, since a restart may renumber clips. */
+/** @typedef {{clip: number, frame: number, id: string, keys: string[], reason: string}} Conflict */
+/** @typedef {Map<number, Region[]>} Frames */
+
 const POLL_MS = 1500;
-const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
 
 export class Annotations {
-  clips = [];
+  /** @type {Frames[]} For each clip. */
+  frames;
+  /** @type {string | null} Why the last exchange with the server failed. */
   fault = null;
+  /** @type {Conflict | null} An edit that the server refuses. It waits in the outbox for the user's choice. */
   conflict = null;
-  #saved = [];
-  #revision = null;
-  #undo = [];
-  #redo = [];
-  #saving = false;
-  #edits = 0;
+  /** Whether the file was moved or deleted. */
+  missing = false;
+  /** @type {string | null} Empty while there is no file yet. */
+  revision = null;
+  /** @type {string[]} Clips that have unsaved steps, but that this run of the server was not given. */
+  waitingClips = [];
+  /** @type {Frames[]} */
+  #stored;
+  /** @type {Map<string, PlacedStep>} Kept until this tab has the file with them in it, whoever sent them. */
+  #pending = new Map();
+  /** @type {Outbox<PlacedStep>} */
+  #outbox;
+  #numbers;
+  #restore = false;
+  #onChange;
 
-  constructor(onChange) {
-    this.onChange = onChange;
-  }
+  sync = coalesced(() => this.#outbox.exclusively(() => this.#exchange()));
 
-  async start() {
-    await this.#refresh();
-    setInterval(() => this.#sync(), POLL_MS);
-  }
-
-  regions(clip, frame) {
-    return this.clips[clip].frames.get(frame) ?? NONE;
-  }
-
-  annotatedFrames(clip) {
-    return [...this.clips[clip].frames].filter(([, regions]) => regions.length).map(([frame]) => frame).sort((a, b) => a - b);
-  }
-
-  // Consecutive changes with the same `gesture`, such as typing a word, are undone together.
-  change(clip, frame, regions, gesture = null) {
-    const last = this.#undo.at(-1);
-    const before = this.regions(clip, frame);
-    if (same(before, regions)) return;
-    if (gesture && last?.gesture === gesture && last.after === before) last.after = regions;
-    else this.#undo.push({ clip, frame, before, after: regions, gesture });
-    this.#redo = [];
-    this.#set(clip, frame, regions);
-  }
-
-  undo() {
-    return this.#travel(this.#undo, this.#redo, "before");
-  }
-
-  redo() {
-    return this.#travel(this.#redo, this.#undo, "after");
-  }
-
-  #travel(from, to, side) {
-    const step = from.pop();
-    if (!step) return null;
-    to.push(step);
-    this.#set(step.clip, step.frame, step[side]);
-    return step;
-  }
-
-  #set(clip, frame, regions) {
-    this.#edits++;
-    this.clips[clip].frames.set(frame, regions);
-    this.onChange();
-    this.#save();
+  /**
+   * @param {Project} project
+   * @param {() => void} onChange
+   */
+  constructor(project, onChange) {
+    this.clips = project.clips;
+    this.frames = this.clips.map(() => new Map());
+    this.#stored = this.clips.map(() => new Map());
+    this.#numbers = new Map(this.clips.map(({ name }, number) => [name, number]));
+    this.#outbox = new Outbox(`label ${project.path}`, this.sync);
+    this.#onChange = onChange;
+    setInterval(this.sync, POLL_MS);
   }
 
   get unsaved() {
-    for (const [clip, { frames }] of this.clips.entries())
-      for (const [frame, regions] of frames)
-        if (regions !== (this.#saved[clip].get(frame) ?? NONE)) return { clip, frame, regions };
-    return null;
+    return this.#pending.size > 0;
   }
 
-  // The server takes a change only if the file still holds what it was made to.
-  async #save() {
-    if (this.#saving || this.conflict) return;
-    this.#saving = true;
-    let next;
-    try {
-      while ((next = this.unsaved)) {
-        const before = this.#saved[next.clip].get(next.frame) ?? NONE;
-        await ask(`clips/${next.clip}/frames/${next.frame}/save`, { before, after: next.regions });
-        this.#saved[next.clip].set(next.frame, next.regions);
-      }
-      this.fault = null;
-    } catch (error) {
-      if (error.status === 409) this.conflict = { ...next, theirs: error.answer.regions };
-      else this.fault = error.message;
-    }
-    this.#saving = false;
-    this.#edits++;
-    this.onChange();
+  /** @type {(clip: number, frame: number) => Region[]} */
+  regions(clip, frame) {
+    return this.frames[clip].get(frame) ?? [];
   }
 
-  // Either way the other version is one undo away.
-  resolve(keepMine) {
-    const { clip, frame, theirs } = this.conflict;
-    const mine = this.regions(clip, frame);
-    const [before, after] = keepMine ? [theirs, mine] : [mine, theirs];
-    this.#forget(clip, frame);
-    this.#undo.push({ clip, frame, before, after });
-    this.#saved[clip].set(frame, theirs);
+  /** @param {number} clip */
+  annotatedFrames(clip) {
+    return [...this.frames[clip]].flatMap(([frame, regions]) => (regions.length ? [frame] : [])).sort((a, b) => a - b);
+  }
+
+  /** @type {(clip: number, frame: number, regions: Region[]) => Step[]} Returns what has changed. */
+  replace(clip, frame, regions) {
+    const steps = difference(this.regions(clip, frame), regions);
+    this.frames[clip].set(frame, regions);
+    this.#send(clip, frame, steps);
+    return steps;
+  }
+
+  /** Writes the file again after it was moved or deleted. */
+  restore() {
+    this.#restore = true;
+    return this.sync();
+  }
+
+  /** @type {(conflict: Conflict, keepMine: boolean) => Step} Returns the step from the dropped version to the kept. */
+  resolve({ clip, frame, id, keys }, keepMine) {
+    const mine = find(this.regions(clip, frame), id);
+    const theirs = find(this.#stored[clip].get(frame) ?? [], id);
+    const follows = this.#pending.get(keys[0])?.follows ?? null;
     this.conflict = null;
-    this.#set(clip, frame, after);
-  }
-
-  #forget(clip, frame) {
-    const elsewhere = (step) => step.clip !== clip || step.frame !== frame;
-    this.#undo = this.#undo.filter(elsewhere);
-    this.#redo = this.#redo.filter(elsewhere);
-  }
-
-  async #sync() {
-    if (this.unsaved) return this.#save();
-    const fault = await this.#refresh().then(() => null, (error) => error.message);
-    if (fault !== this.fault && !this.unsaved) {
-      this.fault = fault;
-      this.onChange();
+    if (keepMine) {
+      const step = { id, follows, before: theirs, after: mine };
+      this.#send(clip, frame, [step]);
+      return step;
     }
+    for (const [key, step] of this.#pending) {
+      if (step.id !== id || step.frame !== frame || step.video !== this.clips[clip].name) continue;
+      this.#outbox.remove(key);
+      this.#pending.delete(key);
+    }
+    this.#rebuild();
+    this.sync();
+    return { id, follows, before: mine, after: theirs };
   }
 
-  // Take in what another tab or program has written.
-  async #refresh() {
-    const edits = this.#edits;
-    const state = await ask(this.#revision === null ? "state" : `state?known=${this.#revision}`);
-    if (!state.clips || edits !== this.#edits) return;
-    const isFirst = this.#revision === null;
-    this.#revision = state.revision;
-    this.file = state.file;
-    let changed = false;
-    state.clips.forEach(({ name, still, regions }, clip) => {
-      const { frames } = (this.clips[clip] ??= { name, still, frames: new Map() });
-      const stored = Map.groupBy(regions, (region) => region.frame);
-      for (const frame of new Set([...frames.keys(), ...stored.keys()])) {
-        if (equalRegions(this.regions(clip, frame), stored.get(frame) ?? NONE)) continue;
-        frames.set(frame, stored.get(frame) ?? NONE);
-        this.#forget(clip, frame);
-        changed = true;
-      }
-      this.#saved[clip] = new Map(frames);
+  /** @type {(clip: number, frame: number, steps: Step[]) => void} */
+  #send(clip, frame, steps) {
+    for (const step of steps) {
+      const placed = { ...step, video: this.clips[clip].name, frame };
+      this.#pending.set(this.#outbox.add(placed), placed);
+    }
+    this.#onChange();
+    if (steps.length) this.sync();
+  }
+
+  /** The outbox's steps for this server's clips. */
+  #unsent() {
+    const steps = [...this.#outbox.items()];
+    this.waitingClips = [...new Set(steps.map(([, step]) => step.video))].filter((name) => !this.#numbers.has(name));
+    return steps.filter(([, step]) => this.#numbers.has(step.video));
+  }
+
+  /** One edit for each region. It names every value on the way, so it holds however much was saved before. */
+  #edits() {
+    const byRegion = Map.groupBy(this.#unsent(), ([, { video, frame, id }]) => JSON.stringify([video, frame, id]));
+    return [...byRegion.values()].map((group) => {
+      const steps = group.map(([, step]) => step);
+      const { video, frame, id, follows, after } = steps[steps.length - 1];
+      const known = steps.flatMap((step) => [step.before, step.after]);
+      const keys = group.map(([key]) => key);
+      return { clip: this.#numbers.get(video) ?? 0, frame, id, follows, known, value: after, keys };
     });
-    if (changed && !isFirst) this.onChange();
   }
-}
 
-function equalRegions(first, second) {
-  const ordered = (regions) => regions.map((region) => Object.entries(region).sort());
-  return same(ordered(first), ordered(second));
+  async #exchange() {
+    const edits = this.#edits();
+    const restore = this.#restore;
+    this.#restore = false;
+    try {
+      const body = { revision: this.revision, restore, edits: edits.map(({ keys, ...edit }) => edit) };
+      const answer = await ask("sync", body);
+      if (answer.whole) this.#stored = this.clips.map(() => new Map());
+      for (const { clip, frame, regions } of answer.frames) this.#stored[clip].set(frame, regions);
+      Object.assign(this, { revision: answer.revision, missing: answer.missing, fault: null, conflict: null });
+      edits.forEach((edit, n) => {
+        if (n in answer.refused) this.conflict ??= { ...edit, reason: answer.refused[n] };
+        else for (const key of edit.keys) this.#outbox.remove(key);
+      });
+      this.#pending.clear();
+    } catch (error) {
+      this.fault = messageOf(error);
+    }
+    const steps = new Map([...this.#pending, ...this.#unsent()]);
+    this.#pending = new Map([...steps].sort(([a], [b]) => (a < b ? -1 : 1)));
+    this.#rebuild();
+  }
+
+  #rebuild() {
+    this.frames = this.#stored.map((frames) => new Map(frames));
+    for (const step of this.#pending.values()) {
+      const clip = this.#numbers.get(step.video) ?? 0;
+      this.frames[clip].set(step.frame, applied(this.regions(clip, step.frame), step));
+    }
+    this.#onChange();
+  }
 }

@@ -2,153 +2,205 @@
 
 import { ask } from "../shared/api.js";
 import { ALL_EDGES, area, clamp, enclosing, onOneRow, overlap, shifted } from "../shared/boxes.js";
+import { confirmed, equal, newRegion, put, withText } from "./regions.js";
+
+/** @import { Box, Point } from "../shared/boxes.js" */
+/** @import { Page } from "./page.js" */
+/** @import { Region } from "./regions.js" */
 
 const NEW_BOX = [120, 24];
 
-// Typing does not confirm a proposal, but it makes rendered text a person's.
-export const withText = (region, text) => ({ ...region, text, origin: region.origin === "ocr" ? "ocr" : "person" });
-export const confirmed = (region) => (region.origin === "ocr" && region.text.trim() ? { ...region, origin: "person" } : region);
-
-const clashes = (box, regions) => regions.some((other) => 2 * overlap(box, other.box) > Math.min(area(box), area(other.box)));
+/** @type {(box: Box, regions: Region[]) => boolean} */
+const clashes = (box, regions) =>
+  regions.some((other) => 2 * overlap(box, other.box) > Math.min(area(box), area(other.box)));
 
 export class Editor {
+  /** @type {string[]} Ids, the latest last. */
   selection = [];
+  /** @type {number | null} The annotated frame last looked at. */
   lastAnnotated = null;
 
-  constructor(annotations, playhead, viewer, page) {
-    Object.assign(this, { annotations, playhead, viewer, page });
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
   }
 
   get regions() {
-    return this.annotations.regions(this.playhead.clip, this.playhead.frame);
+    return this.page.annotations.regions(this.page.playhead.clip, this.page.playhead.frame);
   }
 
   get selected() {
-    return this.selection.map((n) => this.regions[n]);
+    const byId = new Map(this.regions.map((region) => [region.id, region]));
+    return this.selection.flatMap((id) => byId.get(id) ?? []);
   }
 
+  /** The place in the list of the region selected last, or -1. */
+  get position() {
+    return this.regions.findIndex((region) => region.id === this.selection.at(-1));
+  }
+
+  /** @param {string[]} selection */
   select(selection) {
     this.selection = selection;
     this.page.render();
-    if (selection.length) this.viewer.reveal(this.selected.at(-1).box);
+    const last = this.selected.at(-1);
+    if (last) this.page.viewer.reveal(last.box);
   }
 
-  toggle(index) {
-    this.select(this.selection.includes(index) ? this.selection.filter((n) => n !== index) : [...this.selection, index]);
+  /** @param {string} id */
+  toggle(id) {
+    this.select(this.selection.includes(id) ? this.selection.filter((other) => other !== id) : [...this.selection, id]);
   }
 
+  /** @type {(direction: number, extend?: boolean) => void} */
   step(direction, extend = false) {
-    const count = this.regions.length;
-    if (!count) return;
-    const next = ((this.selection.at(-1) ?? (direction > 0 ? -1 : 0)) + direction + count) % count;
-    this.select(extend ? [...new Set([...this.selection, next])] : [next]);
+    const { regions, position } = this;
+    const next = regions.at((position < 0 ? Math.min(direction, 0) : position + direction) % regions.length);
+    if (next) this.select(extend ? [...new Set([...this.selection, next.id])] : [next.id]);
   }
 
+  /** @type {(regions: Region[], selection?: string[], gesture?: unknown) => void} */
   #commit(regions, selection = this.selection, gesture = null) {
     this.selection = selection;
-    this.annotations.change(this.playhead.clip, this.playhead.frame, regions, gesture);
-    this.page.render();
+    this.page.history.change(this.page.playhead.clip, this.page.playhead.frame, regions, gesture);
   }
 
-  update(change, gesture = null) {
+  /** @type {(change: (region: Region) => Region, gesture?: string) => void} Changes the selected ones. */
+  update(change, gesture) {
     const selected = new Set(this.selection);
-    const regions = this.regions.map((region, n) => (selected.has(n) ? change(region, n) : region));
+    const regions = this.regions.map((region) => (selected.has(region.id) ? change(region) : region));
     this.#commit(regions, this.selection, gesture && `${gesture} ${this.selection}`);
   }
 
-  // For slow requests: the answer goes to the frame that it was asked for, as that frame is by then.
-  async #afterAsking(action, body, change, gesture = null) {
-    const { clip, frame, path } = this.playhead;
-    const answer = await ask(`${path}/${action}`, body);
-    this.annotations.change(clip, frame, change(answer, this.annotations.regions(clip, frame), frame), gesture);
+  /** @type {(region: Region, text: string) => void} Brings the region back if it was removed elsewhere. */
+  type(region, text) {
+    this.#commit(put(this.regions, withText(region, text)), [region.id], `typing ${region.id}`);
   }
 
-  nudge(dx, dy, resize) {
+  /**
+   * For slow requests: the answer goes to the frame that it was asked for, as that frame is by then.
+   * @type {(action: string, body: unknown, change: (answer: any, regions: Region[]) => Region[], gesture?: unknown) => Promise<void>}
+   */
+  async #afterAsking(action, body, change, gesture) {
+    const { clip, frame, path } = this.page.playhead;
+    const answer = await ask(`${path}/${action}`, body);
+    this.page.history.change(clip, frame, change(answer, this.page.annotations.regions(clip, frame)), gesture);
+  }
+
+  /** @type {(by: Point, resize: boolean) => void} */
+  nudge(by, resize) {
+    const { picture } = this.page.viewer;
     const edges = resize ? [false, false, true, true] : ALL_EDGES;
-    this.update((region) => ({ ...region, box: shifted(region.box, edges, dx, dy, this.viewer.picture) }), "nudge");
+    if (picture) this.update((region) => ({ ...region, box: shifted(region.box, edges, by, picture) }), "nudge");
   }
 
   confirm() {
-    if (this.selected.some((region) => !region.text.trim())) return this.page.say("Type its text first.");
+    const empty = this.selected.find((region) => !region.text.trim());
+    if (empty) {
+      this.select([empty.id]);
+      this.page.editText();
+      return this.page.say("Type its text first.");
+    }
     this.update(confirmed);
-    const waiting = [...this.regions.keys()].filter((n) => this.regions[n].origin === "ocr");
-    const next = waiting.find((n) => n > (this.selection.at(-1) ?? -1)) ?? waiting[0];
-    this.select(next === undefined ? [] : [next]);
-    if (next === undefined && this.regions.length) this.page.say("Every region of this frame is confirmed.");
+    const { regions, position } = this;
+    const next = [...regions.slice(position + 1), ...regions].find((region) => region.origin === "ocr");
+    this.page.viewer.canvas.focus();
+    this.select(next ? [next.id] : []);
+    if (!next && regions.length) this.page.say("Every region of this frame is confirmed.");
   }
 
   remove() {
-    const kept = this.regions.filter((_, n) => !this.selection.includes(n));
-    const next = this.selection.length === 1 && this.selection[0] < kept.length ? this.selection : [];
-    this.#commit(kept, next);
+    const next = this.selected.length === 1 ? this.regions[this.position + 1] : null;
+    const removed = new Set(this.selection);
+    this.#commit(
+      this.regions.filter(({ id }) => !removed.has(id)),
+      next ? [next.id] : [],
+    );
   }
 
+  /** @param {Box} box */
   add(box) {
-    const region = { frame: this.playhead.frame, box, text: "", origin: "ocr" };
-    const gesture = Symbol();
-    this.#commit([...this.regions, region], [this.regions.length], gesture);
-    return this.read(gesture);
+    const region = newRegion({ box, text: "" });
+    this.#commit([...this.regions, region], [region.id], region);
+    return this.read(region);
   }
 
   addAtCentre() {
-    const { picture, centre } = this.viewer;
-    const size = [Math.min(NEW_BOX[0], picture.width), Math.min(NEW_BOX[1], picture.height)];
-    const [x, y] = [picture.width, picture.height].map((limit, axis) => clamp(Math.round(centre[axis] - size[axis] / 2), 0, limit - size[axis]));
+    const { viewer } = this.page;
+    if (!viewer.picture) return this.page.say("There is no picture to draw on.");
+    const centre = viewer.inPicture([viewer.canvas.width / 2, viewer.canvas.height / 2]);
+    const limits = [viewer.picture.width, viewer.picture.height];
+    const size = limits.map((limit, axis) => Math.min(NEW_BOX[axis], limit));
+    const [x, y] = size.map((side, axis) => clamp(Math.round(centre[axis] - side / 2), 0, limits[axis] - side));
     return this.add([x, y, x + size[0], y + size[1]]);
   }
 
-  // A region that was edited in the meantime is another object, and keeps the person's text.
-  read(gesture = null) {
+  /** @param {unknown} [gesture] A region that is edited in the meantime keeps the person's text. */
+  read(gesture) {
     const asked = this.selected;
-    return this.#afterAsking("read", asked, (texts, regions) => regions.map((region) => {
-      const text = texts[asked.indexOf(region)];
-      if (text === "") this.page.say("OCR cannot read this region.");
-      return !text || text === region.text ? region : { ...region, text, origin: "ocr" };
-    }), gesture);
+    /** @type {(texts: string[], regions: Region[]) => Region[]} */
+    const change = (texts, regions) =>
+      regions.map((region) => {
+        const text = texts[asked.findIndex((other) => other.id === region.id && equal(other, region))];
+        if (text === "") this.page.say("OCR cannot read this region. Press E to type its text.");
+        const isBeingTyped = this.page.textPanel.typingIn?.id === region.id;
+        return !text || text === region.text || isBeingTyped ? region : { ...region, text, origin: "ocr" };
+      });
+    return this.#afterAsking("read", asked, change, gesture);
   }
 
   propose() {
+    const { path } = this.page.playhead;
     this.page.say("Reading the frame…");
-    return this.#afterAsking("propose", this.regions, (found, regions, frame) => {
-      const fresh = found.filter(({ box }) => !clashes(box, regions));
+    return this.#afterAsking("propose", this.regions, (/** @type {Region[]} */ found, regions) => {
+      const fresh = found.filter(({ box }) => !clashes(box, regions)).map(newRegion);
       this.page.say(`${fresh.length} regions proposed. Enter confirms each and moves on.`);
-      if (frame === this.playhead.frame && fresh.length && !this.selection.length) this.selection = [regions.length];
-      return [...regions, ...fresh.map((region) => ({ frame, ...region }))];
+      if (path === this.page.playhead.path && fresh.length && !this.selection.length) this.selection = [fresh[0].id];
+      return [...regions, ...fresh];
     });
   }
 
   split() {
     const [region, ...others] = this.selected;
     if (!region || others.length) return this.page.say("Select one region to split.");
-    return this.#afterAsking("split", region, (parts, regions) => {
+    return this.#afterAsking("split", region, (/** @type {Region[]} */ parts, regions) => {
       if (!parts.length) this.page.say("There is nowhere to split it.");
-      return regions.flatMap((other) => (other === region && parts.length ? parts.map((part) => ({ ...region, ...part, origin: "ocr" })) : [other]));
+      const pieces = parts
+        .map((part) => ({ ...region, ...part, origin: "ocr" }))
+        .map((piece, n) => (n ? newRegion(piece) : piece));
+      return regions.flatMap((other) =>
+        other.id === region.id && equal(other, region) && parts.length ? pieces : other,
+      );
     });
   }
 
   merge() {
-    if (this.selection.length < 2) this.step(1, true);
-    if (this.selection.length < 2) return;
+    if (this.selected.length < 2) this.step(1, true);
     const parts = this.selected.sort((a, b) => (onOneRow(a.box, b.box) ? a.box[0] - b.box[0] : a.box[1] - b.box[1]));
-    const text = parts.map((part, n) => (n ? (onOneRow(parts[n - 1].box, part.box) ? " " : "\n") : "") + part.text).join("");
-    const origin = parts.some((part) => part.origin === "ocr") ? "ocr" : "person";
-    const merged = { ...parts[0], box: enclosing(parts.map((part) => part.box)), text, origin };
-    const first = Math.min(...this.selection);
-    this.#commit(this.regions.flatMap((region, n) => (n === first ? [merged] : parts.includes(region) ? [] : [region])), [first]);
+    if (parts.length < 2) return;
+    const gaps = parts.map((part, n) => (!n ? "" : onOneRow(parts[n - 1].box, part.box) ? " " : "\n"));
+    const merged = {
+      ...parts[0],
+      box: enclosing(parts.map((part) => part.box)),
+      text: parts.map((part, n) => gaps[n] + part.text).join(""),
+      origin: parts.some((part) => part.origin === "ocr") ? "ocr" : "person",
+    };
+    const kept = this.regions.filter((region) => region.id === merged.id || !parts.includes(region));
+    this.#commit(put(kept, merged), [merged.id]);
   }
 
-  // From the annotated frame last looked at, or else the nearest.
+  /** From the annotated frame last looked at, or else the nearest. */
   carry() {
-    const { clip, frame } = this.playhead;
-    const others = this.annotations.annotatedFrames(clip).filter((other) => other !== frame);
-    const [nearest] = others.sort((a, b) => Math.abs(a - frame) - Math.abs(b - frame));
-    const from = others.includes(this.lastAnnotated) ? this.lastAnnotated : nearest;
+    const { annotations, playhead } = this.page;
+    const others = annotations.annotatedFrames(playhead.clip).filter((other) => other !== playhead.frame);
+    others.sort((a, b) => Math.abs(a - playhead.frame) - Math.abs(b - playhead.frame));
+    const from = others.find((other) => other === this.lastAnnotated) ?? others.at(0);
     if (from === undefined) return this.page.say("No other frame of this clip has regions to carry here.");
-    const offered = this.annotations.regions(clip, from);
+    const offered = annotations.regions(playhead.clip, from);
     return this.#afterAsking(`unchanged-since/${from}`, offered, (unchanged, regions) => {
       const carried = offered.filter((region, n) => unchanged[n] && !clashes(region.box, regions));
       this.page.say(`Carried ${carried.length} of ${offered.length} regions from frame ${from}.`);
-      return [...regions, ...carried.map((region) => ({ ...region, frame }))];
+      return [...regions, ...carried.map(newRegion)];
     });
   }
 }

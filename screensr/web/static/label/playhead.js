@@ -1,7 +1,8 @@
 // Which frame of which clip is on show. Its number changes only together with its picture.
 
-import { ask, request } from "../shared/api.js";
+import { ask, askPicture } from "../shared/api.js";
 import { clamp } from "../shared/boxes.js";
+import { coalesced } from "../shared/coalesced.js";
 
 const KEPT_PICTURES = 12;
 
@@ -9,10 +10,15 @@ export class Playhead {
   clip = 0;
   frame = 0;
   wanted = { clip: 0, frame: 0 };
+  /** @type {Promise<void> | null} Until the wanted frame is on show. */
+  loading = null;
+  /** @type {Map<number, Promise<{frames: number, rate: number}>>} */
   #timings = new Map();
+  /** @type {Map<string, Promise<ImageBitmap>>} */
   #pictures = new Map();
-  #loading = null;
+  #load = coalesced(() => this.#showWanted());
 
+  /** @param {(picture: ImageBitmap | Error) => void} onShow */
   constructor(onShow) {
     this.onShow = onShow;
   }
@@ -22,42 +28,49 @@ export class Playhead {
   }
 
   timing(clip = this.clip) {
-    if (!this.#timings.has(clip)) this.#timings.set(clip, ask(`clips/${clip}`));
-    return this.#timings.get(clip).catch((error) => {
-      this.#timings.delete(clip);
-      throw error;
-    });
+    const timing = this.#timings.get(clip) ?? ask(`clips/${clip}`);
+    this.#timings.set(clip, timing);
+    timing.catch(() => this.#timings.delete(clip));
+    return timing;
   }
 
-  // Requests that arrive while a picture loads are merged, so scrubbing never builds a queue.
+  /** @type {(clip: number, frame: number) => Promise<void>} */
   go(clip, frame) {
     this.wanted = { clip, frame };
-    return (this.#loading ??= this.#catchUp().finally(() => (this.#loading = null)));
+    this.loading = this.#load().finally(() => {
+      this.loading = null;
+      this.#prefetch().catch(() => {});
+    });
+    return this.loading;
   }
 
-  async #catchUp() {
-    for (let goal; goal !== this.wanted; ) {
-      goal = this.wanted;
-      const frame = goal.frame > 0 ? clamp(goal.frame, 0, (await this.timing(goal.clip)).frames - 1) : 0;
-      goal.frame = frame;
-      const picture = await this.#picture(goal.clip, frame).catch((error) => error);
-      [this.clip, this.frame] = [goal.clip, frame];
-      this.onShow(picture);
-    }
-    const { clip, frame } = this;
-    this.timing(clip).then(({ frames }) => frame + 1 < frames && !this.#loading && this.#picture(clip, frame + 1)).catch(() => {});
+  async #showWanted() {
+    const goal = this.wanted;
+    const load = async () => {
+      goal.frame = goal.frame > 0 ? clamp(goal.frame, 0, (await this.timing(goal.clip)).frames - 1) : 0;
+      return this.#picture(goal.clip, goal.frame);
+    };
+    const picture = await load().catch((error) => error);
+    Object.assign(this, goal);
+    this.onShow(picture);
   }
 
+  async #prefetch() {
+    const { frames } = await this.timing();
+    if (!this.loading && this.frame + 1 < frames) await this.#picture(this.clip, this.frame + 1);
+  }
+
+  /** @type {(clip: number, frame: number) => Promise<ImageBitmap>} */
   #picture(clip, frame) {
     const path = `clips/${clip}/frames/${frame}`;
-    const picture = this.#pictures.get(path) ?? request(path).then((response) => response.blob()).then(createImageBitmap);
+    const picture = this.#pictures.get(path) ?? askPicture(path);
     picture.catch(() => this.#pictures.delete(path));
     this.#pictures.delete(path);
     this.#pictures.set(path, picture);
     if (this.#pictures.size > KEPT_PICTURES) {
       const [[oldest, dropped]] = this.#pictures;
       this.#pictures.delete(oldest);
-      dropped.then((bitmap) => bitmap.close(), () => {});
+      dropped.then((bitmap) => bitmap.close()).catch(() => {});
     }
     return picture;
   }

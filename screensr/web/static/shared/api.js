@@ -1,16 +1,22 @@
 // Requests to the server, with the token from the page's address.
 
-export const token = new URLSearchParams(location.search).get("token");
+const token = new URLSearchParams(location.search).get("token") ?? "";
 
-export const byId = (id) => document.getElementById(id);
+/** The server answered, and said no. Asking again will not help. */
+export class Refusal extends Error {}
 
-// Children are nodes or strings, and strings never become markup.
-export function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
+/**
+ * For a link, a picture or a video, which cannot send the token as a header.
+ * @param {string} path
+ * @param {Record<string, string>} query
+ */
+export const addressOf = (path, query = {}) => `/api/${path}?${new URLSearchParams({ ...query, token })}`;
 
+/**
+ * A POST if there is a body, and otherwise a GET.
+ * @param {string} path
+ * @param {unknown} [body]
+ */
 export async function request(path, body) {
   const headers = { "X-Token": token, "Content-Type": "application/json" };
   const options = body === undefined ? { headers } : { headers, method: "POST", body: JSON.stringify(body) };
@@ -18,9 +24,12 @@ export async function request(path, body) {
     throw new Error("the server does not answer");
   });
   if (response.ok) return response;
-  const answer = await response.json().catch(() => ({}));
-  const message = typeof answer.detail === "string" ? answer.detail : `the server refused (${response.status})`;
-  throw Object.assign(new Error(message), { status: response.status, answer });
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Refusal(typeof detail === "string" ? detail : `the server refused (${response.status})`);
 }
 
+/** @type {(path: string, body?: unknown) => Promise<any>} */
 export const ask = async (path, body) => (await request(path, body)).json();
+
+/** @type {(path: string, body?: unknown) => Promise<ImageBitmap>} */
+export const askPicture = async (path, body) => createImageBitmap(await (await request(path, body)).blob());
