@@ -56,28 +56,37 @@ def find_lines(ocr: Ocr, page: Pixels, area: Box) -> list[Box]:
     scale = np.clip(_SEEN_HEIGHT / np.quantile(heights or [16], 0.15), _SMALLEST_SCALE, 1)
     size = area.size.times(float(scale))
     small = np.asarray(cv2.resize(view, size, interpolation=cv2.INTER_AREA), np.uint8)
+    cv2.normalize(small, small, 0, 255, cv2.NORM_MINMAX)  # The engine overlooks faint text.
     rough = [box.stretched(size, area.size).moved(*area[:2]) for box in ocr.detect(small)]
     lines: list[Box] = []
-    for box in (line for seed in _joined(page, rough) for line in _fitted(page, seed)):
+    for box in (
+        line for seed in _merged(_single(page, rough), 0.3) for line in _fitted(page, seed)
+    ):
         if same := next((other for other in lines if overlaps(box, other)), None):
             lines.remove(same)
             box = Box.enclosing([box, same]) if same_row(box, same) else box
         lines.append(box)
-    return lines + _missed(page, [mark.moved(*area[:2]) for mark in marks], lines)
+    missed = _missed(page, [mark.moved(*area[:2]) for mark in marks], lines)
+    return _merged(lines + missed, _WORD_GAP)
 
 
-def _joined(page: Pixels, rough: list[Box]) -> list[Box]:
-    """One box for each line, where the engine gave two for one or one for two."""
+def _single(page: Pixels, rough: list[Box]) -> list[Box]:
+    """With any box that holds several lines cut between them."""
     boxes = []
     for box in (box & Box.of(page) for box in rough):
         cuts = [0, *line_cuts(page[box.slices]), box.size.height] if box.area else []
         boxes += [box._replace(top=box.top + a, bottom=box.top + b) for a, b in pairwise(cuts)]
+    return boxes
+
+
+def _merged(boxes: list[Box], gap: float) -> list[Box]:
+    """With neighbours of like height joined, if they are less than `gap` heights apart."""
     joined: list[Box] = []
     for box in sorted(boxes):
         for number, last in enumerate(joined):
             low, high = sorted((last.size.height, box.size.height))
             shared = (last & box).size.height
-            if box.left - last.right < 0.3 * low and shared > 0.7 * low and high < 1.6 * low:
+            if box.left - last.right < gap * low and shared > 0.7 * low and high < 1.6 * low:
                 joined[number] = Box.enclosing([last, box])
                 break
         else:

@@ -23,6 +23,8 @@ _CHANGE = 20
 _FAINTEST_CHANGE = 4
 """In levels: what always counts as a change, and the least that does where contrast is low."""
 _MOVING_AREAS = 2
+_FEWEST_MOVING = 60
+"""In cells: more than a pointer leaves and enters."""
 
 
 @dataclass
@@ -46,17 +48,22 @@ class Motion:
 
     def __init__(self) -> None:
         self._page = self._before = self._known = np.zeros((0, 0), np.uint8)
+        self._where = np.zeros((0, 0), bool)
         self._shifts: list[tuple[int, int]] = []
 
-    def look_at(self, page: Pixels) -> None:
+    def look_at(self, page: Pixels, where: NDArray[np.bool_] | None = None) -> None:
+        """The next page. News outside `where`, a mask on any grid, is kept for a later page."""
         blurred = np.asarray(cv2.GaussianBlur(page, (7, 7), _BLUR), np.uint8)
         if not self._page.size:
             self._page, self._known = blurred, np.zeros_like(_coarse(blurred))
         self._before, self._page, self._shifts = self._page, blurred, []
-        moving = cv2.absdiff(_coarse(self._before), _coarse(self._page)) > _CHANGE
-        while len(self._shifts) < _MOVING_AREAS and (
-            shift := find_shift(self._before, self._page, moving)
-        ):
+        if where is not None:
+            where = cv2.resize(where.view(np.uint8), self._known.shape[::-1], interpolation=0) > 0
+        self._where = np.ones(self._known.shape, bool) if where is None else where
+        moving = self._where & (cv2.absdiff(_coarse(self._before), _coarse(blurred)) > _CHANGE)
+        while len(self._shifts) < _MOVING_AREAS and moving.sum() > _FEWEST_MOVING:
+            if not (shift := find_shift(self._before, self._page, moving)):
+                break
             self._shifts.append((round(shift[0]), round(shift[1])))
             moving &= self._differs(self._shifts[-1])
 
@@ -82,17 +89,12 @@ class Motion:
         most = cv2.norm(self._page[mark.place.slices], mark.look, cv2.NORM_INF)
         return max(0, most - 1) / max(1, int(np.ptp(mark.look)))
 
-    def unexplained(self, where: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
-        """The cells that show new detail, which has not merely moved there. Once for each page.
-
-        Cells outside `where`, a mask on any grid, keep their news for a later call.
-        """
+    def unexplained(self) -> NDArray[np.bool_]:
+        """The cells that show new detail, which has not merely moved there. Once for each page."""
         page = _coarse(self._page)
         contrast = cv2.morphologyEx(page, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
         enough = (contrast // 3).clip(_FAINTEST_CHANGE, _CHANGE)
-        changed = cv2.absdiff(page, self._known) > enough
-        if where is not None:
-            changed &= cv2.resize(where.view(np.uint8), page.shape[::-1], interpolation=0) > 0
+        changed = self._where & (cv2.absdiff(page, self._known) > enough)
         np.copyto(self._known, page, where=changed)
         new = changed & (cv2.absdiff(page, cv2.blur(page, (5, 5))) > enough // 3)
         for shift in self._shifts:

@@ -62,9 +62,9 @@ class LineTracker:
 
         New lines are looked for only in `where`, a mask on any grid that covers the page.
         """
-        self.motion.look_at(page)
+        self.motion.look_at(page, where)
         followed = [track for track in self.tracks if self._advance(track)]
-        new = self.motion.unexplained(where)
+        new = self.motion.unexplained()
         for track in followed:
             new[_cells(track.box.grown(CELL))] = False
         # New ink just beside a line is more of it, so that line is found again.

@@ -64,7 +64,7 @@ class LineReader:
                 lines = self.scripts.read(script, restored, [boxes[n] for n in numbers])
                 for n, line in zip(numbers, lines, strict=True):
                     words[n] = self._in_script(script, words[n], line)
-        return restored, [None if _is_scrap(w) else Line.of(w) for w in words], hard_boxes
+        return restored, list(map(_without_scraps, words)), hard_boxes
 
     def _in_script(self, script: str, own: list[Word], line: TextLine | None) -> list[Word]:
         letters = sum(word.text.count(FOREIGN) for word in own)
@@ -145,8 +145,15 @@ def _shares(room: Box, texts: list[str]) -> list[Box]:
     ]
 
 
-def _is_scrap(words: list[Word]) -> bool:
-    """What an icon or a photograph reads as: a character or two, with no conviction."""
+def _without_scraps(words: list[Word]) -> Line | None:
+    """An icon or a photograph reads as a character or two, with no conviction."""
+
+    def is_scrap(word: Word) -> bool:
+        return len(word.text) == 1 and not word.text.isdigit() and word.confidence < 0.3
+
+    words = [w for n, w in enumerate(words) if 0 < n < len(words) - 1 or not is_scrap(w)]
     characters = sum(character.isalnum() for word in words for character in word.text)
     best = max((word.confidence for word in words), default=0)
-    return not words or best < (0.5 if characters < 2 else 0.1 if characters < 3 else 0)
+    if not words or best < (0.5 if characters < 2 else 0.1 if characters < 3 else 0):
+        return None
+    return Line.of(words)
