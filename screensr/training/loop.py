@@ -152,7 +152,7 @@ class Run:
         random, stop = Random(seed), False
         try:
             while not stop:
-                batch = augment(pool.draw(recipe.batch), recipe.data.augment, random)
+                batch = augment(pool.draw(recipe.batch), recipe.data.augment, random, task.reads)
                 loss = self._step(model, batch)
                 if progress.step % _STEPS_BETWEEN_CHECKS[device.type] == 0 and not loss.isfinite():
                     raise self._diverged()

@@ -12,7 +12,6 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
-    model_validator,
 )
 
 from screensr.core.choices import EngineName
@@ -108,12 +107,6 @@ class Recipe(_Section):
     chroma_weight: NonNegativeFloat = 0.5
     validate_every: PositiveInt = 500
     seed: int = Field(default=0, ge=0, lt=2**32)
-
-    @model_validator(mode="after")
-    def _text_is_never_turned(self) -> Recipe:
-        if self.data.augment and "cer" in self.losses:
-            raise ValueError("the cer loss cannot read text that data.augment has turned or mixed")
-        return self
 
     @property
     def scales(self) -> list[int]:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -93,3 +94,16 @@ def test_a_frames_number_is_its_place_in_decoding_whatever_the_order_of_asking(n
         assert len(footage) == len(expected)
         for number in random.Random(0).sample(range(len(expected)), len(expected)):
             assert footage.frame(number).y[9, 9] == pytest.approx(expected[number], abs=1)
+
+
+@pytest.mark.parametrize(("script", "letter"), [("cyrillic", "CYRILLIC"), ("greek", "GREEK")])
+def test_other_scripts_are_drawn_and_annotated(cli, script, letter):
+    shape = ["--frames", 1, "--clips", 1, "--size", "480x240", "--app", "prose"]
+    cli("synth", "-o", "out", *shape, "--script", script)
+    [clip] = json.loads(Path("out/annotations.json").read_text("utf-8"))["clips"]
+    letters = [c for region in clip["regions"] for c in region["text"] if c.isalpha()]
+    assert sum(unicodedata.name(c).startswith(letter) for c in letters) > 0.8 * len(letters) > 50
+
+
+def test_a_script_without_a_font_is_refused(cli):
+    cli("synth", "-o", "out", "--script", "korean", ok=False).refused("korean", "--installed-fonts")

@@ -6,8 +6,9 @@ from screensr.training.data.batch import Batch
 from screensr.training.recipe import Augmentation
 
 
-def augment(batch: Batch, kinds: list[Augmentation], random: Random) -> Batch:
-    if not kinds:
+def augment(batch: Batch, kinds: list[Augmentation], random: Random, reads: bool) -> Batch:
+    """An augmented batch has no captions, so for a task that `reads` half are left as they are."""
+    if not kinds or (reads and random.random() < 0.5):
         return batch
     *tensors, captions = batch
     if "flip" in kinds and random.random() < 0.5:

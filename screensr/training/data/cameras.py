@@ -33,7 +33,9 @@ def _scene(size: Size, photographs: Sequence[Path], random: Random) -> Pixels:
     width, height = size.width * zoom, size.height * zoom
     left, top = random.uniform(0, image.width - width), random.uniform(0, image.height - height)
     scene = np.asarray(image.resize(size, box=(left, top, left + width, top + height)))
-    contrast = cv2.convertScaleAbs(scene, alpha=random.uniform(0.8, 1.5), beta=random.randint(0, 20))
+    contrast = cv2.convertScaleAbs(
+        scene, alpha=random.uniform(0.8, 1.5), beta=random.randint(0, 20)
+    )
     return np.asarray(contrast, np.uint8)
 
 
@@ -45,7 +47,9 @@ def with_cameras(
     noise, boxes = np.random.default_rng(random.getrandbits(32)), []
     for _ in range(random.randint(1, 2)):
         whole = frames[0].size
-        size = Size(*(min(side, max(32, round(side * random.uniform(0.15, 0.5)))) for side in whole))
+        size = Size(
+            *(min(side, max(32, round(side * random.uniform(0.15, 0.5)))) for side in whole)
+        )
         corner = (random.randint(0, side - part) for side, part in zip(whole, size, strict=True))
         boxes.append(Box.at(next(corner), next(corner), size))
         planes = from_rgb(_scene(size, photographs, random)).planes

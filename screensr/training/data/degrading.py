@@ -48,7 +48,9 @@ def degrade(shot: Shot, mix: Mixture, data: Data, random: Random, smallest: int)
     limit = _LARGEST_CODED if factor < 2 or mix.stretched else _LARGEST_VIEW
     columns, rows = (
         _span(length, largest, factor, math.ceil(smallest / growth), random)
-        for length, largest in zip(shot.frames[0].size, limit.times(1 / max(1, growth)), strict=True)
+        for length, largest in zip(
+            shot.frames[0].size, limit.times(1 / max(1, growth)), strict=True
+        )
     )
     frames = [_view(with_full_chroma(frame), columns, rows) for frame in shot.frames]
     lines = [ln._replace(box=ln.box.moved(-columns.start, -rows.start)) for ln in shot.lines]
