@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-Curve = Sequence[tuple[float, float]]
+type Curve = Sequence[tuple[float, float]]
 """Points of bit rate and quality."""
 
 
@@ -13,12 +13,12 @@ def bd_rate(anchor: Curve, test: Curve) -> float | None:
 
     None unless quality moves one way with the rate on both curves, and their qualities overlap.
     """
+    if min(len(anchor), len(test)) < 2:
+        return None
     from scipy.interpolate import PchipInterpolator
 
     curves = []
     for curve in (anchor, test):
-        if len(curve) < 2:
-            return None
         rates, qualities = np.array(sorted(curve)).T
         if not ((np.diff(qualities) > 0).all() or (np.diff(qualities) < 0).all()):
             return None

@@ -1,11 +1,12 @@
 """What a clip's content is like, by the six measures of the ICIP challenge."""
 
+from statistics import fmean
+
 import cv2
 import numpy as np
 
 from screensr.core.frame import Frame
 from screensr.video.convert import to_rgb
-from screensr.video.indexed import IndexedVideo
 
 _SAMPLES = 12
 _BLOCK = 32
@@ -16,13 +17,18 @@ _WEIGHTS[0, 0] = 0
 _OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1]])
 
 
-def _block_energies(frame: Frame) -> np.ndarray:
-    """The Video Complexity Analyzer's weighted DCT energy of each block (Menon et al., 2022)."""
+def _blocks(frame: Frame) -> np.ndarray:
+    """Its luma as (blocks, 32, 32)."""
     size = frame.size.rounded_up(_BLOCK)
     padding = ((0, size.height - frame.size.height), (0, size.width - frame.size.width))
     blocks = np.pad(frame.y, padding, "edge").reshape(-1, _BLOCK, size.width // _BLOCK, _BLOCK)
-    spectra = _DCT.T @ blocks.swapaxes(1, 2).astype(np.float32) @ _DCT
-    return np.asarray((np.abs(spectra) * _WEIGHTS).mean((2, 3)))
+    return blocks.swapaxes(1, 2).reshape(-1, _BLOCK, _BLOCK)
+
+
+def _energies(blocks: np.ndarray) -> np.ndarray:
+    """The Video Complexity Analyzer's weighted DCT energy of each block (Menon et al., 2022)."""
+    spectra = _DCT.T @ blocks.astype(np.float32) @ _DCT
+    return np.abs(spectra, spectra).reshape(-1, _BLOCK**2) @ _WEIGHTS.ravel() / _BLOCK**2
 
 
 def _colourfulness(frame: Frame) -> float:
@@ -42,20 +48,32 @@ def _brightness_range(frame: Frame) -> float:
 
 def describe_pair(before: Frame, frame: Frame) -> dict[str, float]:
     across, down = (cv2.Sobel(frame.y, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
-    energies = _block_energies(frame)
+    blocks, earlier = _blocks(frame), _blocks(before)
+    energies, changed = _energies(blocks), (blocks != earlier).any((1, 2))
     return {
         "SI": _deviation(cv2.magnitude(across, down)[1:-1, 1:-1]),
         "TI": _deviation(cv2.subtract(frame.y, before.y, dtype=cv2.CV_16S)),
         "BR": _brightness_range(frame),
         "CF": _colourfulness(frame),
         "E": float(energies.mean()),
-        "h": float(np.abs(energies - _block_energies(before)).mean()),
+        "h": float(np.abs(energies[changed] - _energies(earlier[changed])).sum() / len(blocks)),
     }
 
 
-def describe(video: IndexedVideo) -> dict[str, float]:
-    """Means over evenly spaced frames, each compared with the one before it."""
-    last = len(video) - 1
-    numbers = np.unique(np.linspace(min(1, last), last, _SAMPLES).astype(int)).tolist()
-    rows = [describe_pair(video.frame(max(n - 1, 0)), video.frame(n)) for n in numbers]
-    return {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
+class Describer:
+    """Means over evenly spaced frames, each compared with the one before it. Give it all the
+    `length` frames of a clip."""
+
+    def __init__(self, length: int) -> None:
+        self._samples = set(np.linspace(min(1, length - 1), length - 1, _SAMPLES).astype(int))
+        self._number = 0
+        self._last: Frame | None = None
+        self._rows: list[dict[str, float]] = []
+
+    def add(self, frame: Frame) -> None:
+        if self._number in self._samples:
+            self._rows.append(describe_pair(self._last or frame, frame))
+        self._number, self._last = self._number + 1, frame
+
+    def result(self) -> dict[str, float]:
+        return {name: fmean(row[name] for row in self._rows) for name in self._rows[0]}

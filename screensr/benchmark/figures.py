@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from screensr.benchmark.levels import in_order
+
 type Interval = tuple[float, float]
 """The bounds of a 95% confidence interval."""
 
@@ -34,7 +36,7 @@ class Cost(Figures):
 
     input: str
     latency: float
-    parameters: int
+    parameters: int | None
     gflops: float | None
 
 
@@ -62,6 +64,10 @@ class MethodResult(ErrorRate):
         if self.cer is None:
             return self.metrics
         return self.metrics | {"cer": Average(mean=self.cer, ci95=self.ci95, per_qp=self.per_qp)}
+
+    @property
+    def levels(self) -> list[str]:
+        return in_order(level for measure in self.measures.values() for level in measure.per_qp)
 
     def curve(self, measure: str) -> list[tuple[float, float]]:
         """The bit rate in kbit/s and the measure's value, at each level."""

@@ -1,70 +1,74 @@
 """Reading every output's annotated regions."""
 
-import heapq
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from screensr.benchmark.outputs import MethodOutputs
 from screensr.benchmark.study import Case, Output
-from screensr.core.frame import Pixels
-from screensr.correction.screen import Correct
-from screensr.ocr.cer import count_errors
+from screensr.core.frame import Frame, Pixels
+from screensr.ocr.cer import count_errors, normalise
 from screensr.ocr.engine import Ocr, Reading, count_lines, cut_out, read_regions
-from screensr.ocr.lines import TextLine
+from screensr.ocr.lines import Correct, TextLine
 
+WORST_KEPT = 5
 _BATCH = 1200
-_WORST_KEPT = 6
 
 
-class Readings(NamedTuple):
-    """One output's, in the order of its case's regions."""
-
-    readings: list[Reading]
-    worst: dict[int, Pixels]
-    """The crops with the most edits, by region."""
-    doubts: list[float]
-    """Empty unless a model that doubts made the output."""
-
-
-class _Crop(NamedTuple):
-    output: Output
+class Misreading(NamedTuple):
+    edits: int
     number: int
     """The region's."""
     pixels: Pixels
 
 
+@dataclass
+class Readings:
+    """One output's, in the order of its case's regions."""
+
+    readings: list[Reading]
+    worst: dict[str, Misreading] = field(default_factory=dict)
+    """The regions with the most edits, by their true text, which may stand on many frames."""
+    doubts: list[float] = field(default_factory=list)
+    """Empty unless a model that doubts made the output."""
+
+    def keep_if_worst(self, truth: str, misreading: Misreading) -> None:
+        if misreading.edits > (self.worst[truth].edits if truth in self.worst else 0):
+            self.worst[truth] = misreading
+        if len(self.worst) > WORST_KEPT:
+            del self.worst[min(self.worst, key=lambda text: self.worst[text].edits)]
+
+
+class _Crop(NamedTuple):
+    output: Output
+    number: int
+    pixels: Pixels
+
+
+type _Pages = Iterable[tuple[Pixels, list[_Crop]]]
+
+
 def read_case(
-    outputs: MethodOutputs, ocr: Ocr, correct: Correct | None = None
+    case: Case,
+    frames: Callable[[Output], Iterable[Frame]],
+    ocr: Ocr,
+    correct: Correct | None = None,
 ) -> dict[Output, Readings]:
-    regions, every = outputs.case.regions, outputs.case.outputs
-    readings = {output: [Reading("", 0)] * len(regions) for output in every}
-    worst: dict[Output, list[tuple[int, int, Pixels]]] = {output: [] for output in every}
-    found = _corrected(outputs, ocr, correct) if correct else _in_batches(outputs, ocr)
+    """`frames` gives an output's annotated frames, in order."""
+    regions, by_frame = case.regions, case.by_frame()
+    pages = (
+        (frame.y, [_Crop(output, n, cut_out(frame.y, regions[n].rectangle)) for n in numbers])
+        for output in case.outputs
+        for numbers, frame in zip(by_frame.values(), frames(output), strict=True)
+    )
+    found = _corrected(case, pages, ocr, correct) if correct else _in_batches(case, pages, ocr)
+    results = {output: Readings([Reading("", 0)] * len(regions)) for output in case.outputs}
     for (output, number, pixels), reading in found:
-        readings[output][number] = reading
-        if edits := count_errors(regions[number].text, reading.text).edits:
-            push = heapq.heappush if len(worst[output]) < _WORST_KEPT else heapq.heappushpop
-            push(worst[output], (edits, number, pixels))
-    return {
-        output: Readings(
-            readings[output],
-            {number: pixels for _, number, pixels in worst[output]},
-            outputs.doubts(output),
-        )
-        for output in every
-    }
-
-
-def _pages(outputs: MethodOutputs) -> Iterator[tuple[Pixels, list[_Crop]]]:
-    """Each annotated frame of each output, and its regions."""
-    regions, by_frame = outputs.case.regions, outputs.case.by_frame()
-    for output in outputs.case.outputs:
-        for numbers, frame in zip(by_frame.values(), outputs.frames(output, by_frame), strict=True):
-            yield (
-                frame.y,
-                [_Crop(output, n, cut_out(frame.y, regions[n].rectangle)) for n in numbers],
-            )
+        results[output].readings[number] = reading
+        truth = normalise(regions[number].text)
+        edits = count_errors(truth, reading.text).edits
+        results[output].keep_if_worst(truth, Misreading(edits, number, pixels))
+    return results
 
 
 def _read(case: Case, ocr: Ocr, crops: list[_Crop]) -> list[Reading]:
@@ -72,20 +76,20 @@ def _read(case: Case, ocr: Ocr, crops: list[_Crop]) -> list[Reading]:
     return read_regions(ocr, [crop.pixels for crop in crops], line_counts)
 
 
-def _in_batches(outputs: MethodOutputs, ocr: Ocr) -> Iterator[tuple[_Crop, Reading]]:
-    crops = (crop for _, crops in _pages(outputs) for crop in crops)
-    while batch := list(itertools.islice(crops, _BATCH)):
-        yield from zip(batch, _read(outputs.case, ocr, batch), strict=True)
+def _in_batches(case: Case, pages: _Pages, ocr: Ocr) -> Iterator[tuple[_Crop, Reading]]:
+    crops = (crop for _, crops in pages for crop in crops)
+    for batch in itertools.batched(crops, _BATCH, strict=False):
+        yield from zip(batch, _read(case, ocr, list(batch)), strict=True)
 
 
 def _corrected(
-    outputs: MethodOutputs, ocr: Ocr, correct: Correct
+    case: Case, pages: _Pages, ocr: Ocr, correct: Correct
 ) -> Iterator[tuple[_Crop, Reading]]:
     """A page at a time, since its other lines are the context."""
-    for page, crops in _pages(outputs):
+    for page, crops in pages:
         lines = [
-            TextLine(outputs.case.regions[crop.number].rectangle, *reading)
-            for crop, reading in zip(crops, _read(outputs.case, ocr, crops), strict=True)
+            TextLine(case.regions[crop.number].rectangle, *reading)
+            for crop, reading in zip(crops, _read(case, ocr, crops), strict=True)
         ]
         for crop, line in zip(crops, correct(page, lines, ()), strict=True):
             yield crop, Reading(line.text, line.confidence)

@@ -1,24 +1,29 @@
 """Measuring every case, here or on other workers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from screensr.benchmark.descriptors import describe
+from screensr.benchmark.alignment import ShiftCheck
+from screensr.benchmark.descriptors import Describer
 from screensr.benchmark.legibility import Readings, read_case
 from screensr.benchmark.metrics import METRICS
+from screensr.benchmark.metrics.base import Scoring
 from screensr.benchmark.outputs import MethodOutputs, open_outputs
 from screensr.benchmark.protocols import Protocol
 from screensr.benchmark.study import SOURCE, Case, Output
 from screensr.core.choices import Device
-from screensr.core.frame import Box
-from screensr.correction.readers import open_reader
+from screensr.core.frame import Box, Frame
 from screensr.correction.settings import TextCorrection
 from screensr.jobs.workers import Progress, Workers
+from screensr.ocr.engines import open_engine
 from screensr.video.convert import crop
 from screensr.video.indexed import IndexedVideo
 
-_reader = lru_cache(maxsize=1)(open_reader)
+# A worker keeps these from one clip to the next.
+_open_engine = lru_cache(maxsize=1)(open_engine)
+_open_corrector = lru_cache(maxsize=1)(TextCorrection.open)
 
 
 @dataclass(frozen=True)
@@ -45,9 +50,9 @@ class Measurements:
 
 
 def measure(
-    cases: Sequence[Case], settings: Settings, workers: Workers, progress: Progress
+    cases: Sequence[Case], settings: Settings, workers: Workers, progress: Progress | None
 ) -> list[Measurements]:
-    done = {}
+    done, progress = {}, progress or (lambda done, total: None)
     progress(0, len(cases))
     for position, result in workers.run(_measure_case, [(case, settings) for case in cases]):
         done[position] = result
@@ -57,32 +62,57 @@ def measure(
 
 def _measure_case(task: tuple[Case, Settings], threads: int) -> Measurements:
     (case, settings), result = task, Measurements()
-    choices = settings.engine, settings.language, settings.correction, settings.device
-    ocr, correct = _reader(*choices, threads) if case.regions else (None, None)
-    whole = bool(settings.metrics)
-    with open_outputs(case, settings.protocol, settings.device, threads, whole) as outputs:
+    device, correction, annotated = settings.device, settings.correction, case.by_frame()
+    ocr = _open_engine(settings.engine, settings.language, threads, device) if annotated else None
+    correct = _open_corrector(correction, device, threads).correct if correction else None
+
+    def annotated_frames(output: Output) -> Iterator[Frame]:
+        if settings.metrics and output.method != SOURCE:
+            if output.model and output.model.warm_up is None:  # It runs from the start anyway.
+                return _score(outputs, output, settings, result, annotated)
+            list(_score(outputs, output, settings, result))
+        return outputs.frames(output, annotated) if annotated else iter(())
+
+    with open_outputs(case, settings.protocol, device, threads, bool(settings.metrics)) as outputs:
         if ocr:
-            result.text = read_case(outputs, ocr, correct)
-        if whole:
-            with IndexedVideo(case.source) as source:
-                result.content = describe(source)
-                for output in case.outputs:
-                    if output.method != SOURCE:
-                        result.metrics[output] = _compare(source, outputs, output, settings)
-                    if output.level is not None:
-                        result.kbps[output] = outputs.kilobits_a_second(output)
+            result.text = read_case(case, annotated_frames, ocr, correct)
+            for output, readings in result.text.items():
+                readings.doubts = outputs.doubts(output)
+        else:
+            for output in case.outputs:
+                list(annotated_frames(output))
     return result
 
 
-def _compare(
-    source: IndexedVideo, outputs: MethodOutputs, output: Output, settings: Settings
-) -> dict[str, float]:
-    metrics = {
-        name: METRICS[name].start(settings.every or METRICS[name].every, settings.device)
-        for name in settings.metrics
-    }
-    view = Box.at(0, 0, outputs.case.size)
-    for reference, distorted in zip(source.frames(), outputs.frames(output), strict=True):
-        for metric in metrics.values():
-            metric.add(crop(reference, view), distorted)
-    return {name: metric.result() for name, metric in metrics.items()}
+def _score(
+    outputs: MethodOutputs,
+    output: Output,
+    settings: Settings,
+    result: Measurements,
+    wanted: Collection[int] = (),
+) -> Iterator[Frame]:
+    """Add the output's metrics to `result`, in one pass that also yields the `wanted` frames."""
+    view, check = Box.at(0, 0, outputs.case.size), output.path and ShiftCheck(output.path)
+    with ExitStack() as stack:
+        source, scorers = stack.enter_context(IndexedVideo(outputs.case.source)), {}
+        for name in settings.metrics:
+            scoring = Scoring(
+                settings.every or METRICS[name].every, settings.device, outputs.threads
+            )
+            scorers[name] = stack.enter_context(closing(METRICS[name].start(scoring)))
+        describer = None if result.content else Describer(len(source))
+        pairs = zip(source.frames(), outputs.frames(output), strict=True)
+        for number, (original, frame) in enumerate(pairs):
+            for consumer in filter(None, [check, *scorers.values()]):
+                consumer.add(crop(original, view), frame)
+            if describer:
+                describer.add(original)
+            if number in wanted:
+                yield frame
+        if check:
+            check.finish()
+        result.metrics[output] = {name: scorer.result() for name, scorer in scorers.items()}
+    if describer:
+        result.content = describer.result()
+    if output.level is not None:
+        result.kbps[output] = outputs.kilobits_a_second(output)

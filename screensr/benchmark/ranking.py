@@ -3,14 +3,17 @@
 import itertools
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from screensr.benchmark.challenge import icme_score
 from screensr.benchmark.figures import MethodResult
+from screensr.benchmark.levels import describe_levels, shared_levels
 from screensr.benchmark.results import Results
-from screensr.benchmark.votes import Opinion, method_key, read_votes
+from screensr.benchmark.vote_tables import Opinion, method_key
+from screensr.benchmark.votes import read_votes
 from screensr.core.errors import ScreensrError
 
 
@@ -91,21 +94,37 @@ def add_correlations(results: Results) -> None:
     }
 
 
+def check_rankable(subject: object, levels: Mapping[str, Collection[str]]) -> list[str] | None:
+    """Refuse methods that have no level in common. Gives `shared_levels`."""
+    if (shared := shared_levels(levels)) == []:
+        raise ScreensrError(
+            f"{subject}: the methods were scored at different QPs or levels "
+            f"({describe_levels(levels)}), and cannot be ranked"
+        )
+    return shared
+
+
 def rank_votes(votes: Sequence[Path], scores: Path | None = None) -> Results:
     """The methods in the vote files, best first, with the CERs of the results file `scores`."""
-    opinions = read_votes(votes)
+    opinions, notes = read_votes(votes)
     results = Results(methods={name: MethodResult() for name in opinions})
     if scores:
         measured = Results.load(scores).methods
         opinions = match_methods(opinions, list(measured))
         if any(measured[name].cer is None for name in opinions):
             raise ScreensrError(f"{scores}: holds no CERs; give what `screensr cer --json` prints")
-        if len({frozenset(measured[name].per_qp) for name in opinions} - {frozenset()}) > 1:
-            raise ScreensrError(f"{scores}: the methods have different QPs, and cannot be ranked")
         results.methods = {name: MethodResult(cer=measured[name].cer) for name in opinions}
+        rates = {name: measured[name].per_qp for name in opinions if measured[name].per_qp}
+        if shared := check_rankable(scores, rates):
+            notes.append(
+                f"The methods have different QPs, so CER is over {', '.join(shared)} only."
+            )
+            for name, per_level in rates.items():
+                results.methods[name].cer = fmean(per_level[level] for level in shared)
+    results.add_notes(*notes)
     add_ranks(results, opinions)
     results.methods = dict(sorted(results.methods.items(), key=lambda item: item[1].rank or 0))
-    return results
+    return results.announce()
 
 
 def match_methods(opinions: Mapping[str, Opinion], methods: Sequence[str]) -> dict[str, Opinion]:

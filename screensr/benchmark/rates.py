@@ -1,10 +1,11 @@
 """Character error rates, with their uncertainty."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
 from screensr.benchmark.figures import ErrorRate, Interval
+from screensr.benchmark.levels import Level
 from screensr.ocr.cer import ErrorCount
 from screensr.ocr.engine import Reading
 
@@ -13,10 +14,12 @@ _RESAMPLES = 1000
 
 def error_rates(
     truths: Sequence[str],
-    readings: dict[int | None, list[Reading]],
+    readings: Mapping[Level | None, Sequence[Reading]],
     count: Callable[[str, str], ErrorCount],
+    shared: Collection[str] | None = None,
 ) -> ErrorRate:
     """Pooled over characters for each level, and the mean of the levels, with 95% intervals.
+    With `shared`, the mean is of those levels only.
 
     The bootstrap draws regions, the same ones for every level and every method.
     """
@@ -39,9 +42,10 @@ def error_rates(
         return low, high
 
     levels = [(n, str(level)) for n, level in enumerate(readings) if level is not None]
+    counted = [n for n, level in levels if level in (shared or ())] or slice(None)
     return ErrorRate(
-        cer=rates.mean(),
-        ci95=interval(samples.mean(1)),
+        cer=rates[counted].mean(),
+        ci95=interval(samples[:, counted].mean(1)),
         per_qp={level: rates[n] for n, level in levels},
         per_qp_ci95={level: interval(samples[:, n]) for n, level in levels},
     )

@@ -1,28 +1,28 @@
 """What is to be scored: the clips, and each method's output for them. Checked before any work."""
 
-import logging
 import os
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from screensr.annotations.file import Clip, Region, load_annotations
-from screensr.benchmark.naming import clip_key, level_of
+from screensr.annotations.file import Region, load_annotations
+from screensr.benchmark.levels import Level
+from screensr.benchmark.naming import clip_key, level_of, short_names
 from screensr.benchmark.protocols import Protocol
 from screensr.core.errors import ScreensrError
 from screensr.core.files import find_media
-from screensr.core.frame import Size
-from screensr.inference.catalog import KERNELS, SHIPPED, model_file
+from screensr.core.frame import Box, Size
+from screensr.inference.catalog import SHIPPED
+from screensr.inference.spec import ModelLike, ModelSpec, resolve
 from screensr.ocr.cer import normalise
 from screensr.video.indexed import IndexedVideo, first_frame
 
 SOURCE = "source"
 FULL_SIZE = "h265-full-size"
-_PADDING_STEPS = (1, 2, 4, 6, 8)
 
-log = logging.getLogger(__name__)
+type Models = Sequence[ModelLike] | Mapping[str, ModelLike]
+"""A mapping gives each model the name of its row."""
 
 
 class Output(NamedTuple):
@@ -30,17 +30,21 @@ class Output(NamedTuple):
     by degrading the source and enlarging it with `model`, or by encoding it at full size."""
 
     method: str
-    level: int | None
+    level: Level | None
     path: Path | None = None
-    model: str | None = None
+    model: ModelSpec | None = None
 
 
 @dataclass(frozen=True)
 class Case:
+    """A source clip, its annotated text, and every output to compare with it."""
+
     source: Path
+    name: str
+    """The file's name, with as many folders as tell it from the other sources."""
     size: Size
-    regions: Sequence[Region]
-    outputs: list[Output]
+    regions: Sequence[Region] = ()
+    outputs: list[Output] = field(default_factory=list)
 
     def by_frame(self) -> dict[int, list[int]]:
         """The numbers of the regions on each annotated frame, in the frames' order."""
@@ -49,106 +53,127 @@ class Case:
             numbers.setdefault(region.frame, []).append(number)
         return dict(sorted(numbers.items()))
 
+    def screen(self, protocol: Protocol, output: Output, size: Size) -> Box:
+        """Where a frame of the output, of this size, shows the source."""
+        if (box := protocol.screen(output.level, size, self.size)) is None:
+            subject = output.path or self.source
+            raise ScreensrError(f"{subject}: is {size}, but {self.name} is given as {self.size}")
+        return box
+
 
 def annotated_cases(path: Path) -> list[Case]:
-    def case(clip: Clip) -> Case:
-        regions = [region for region in clip.regions if normalise(region.text)]
-        return Case(clip.path(path.absolute().parent), clip.size, regions, [])
-
-    cases = [case(clip) for clip in load_annotations(path).clips]
-    if not any(case.regions for case in cases):
+    clips = load_annotations(path).clips
+    sources = [clip.path(path.absolute().parent) for clip in clips]
+    cases = [
+        Case(source, name, clip.size, regions)
+        for clip, source, name in zip(clips, sources, short_names(sources), strict=True)
+        if (regions := [region for region in clip.regions if normalise(region.text)])
+    ]
+    if not cases:
         raise ScreensrError(f"{path}: has no region with text")
-    return [case for case in cases if case.regions]
+    return cases
 
 
 def find_cases(annotations: Path | None, references: Sequence[Path]) -> list[Case]:
     if bool(annotations) == bool(references):
-        raise ScreensrError("name the source clips with either --annotations or --reference")
+        raise ScreensrError("name the source clips with either `annotations` or `references`")
     if annotations:
         return annotated_cases(annotations)
+    sources = list(dict.fromkeys(Path(os.path.abspath(path)) for path in find_media(references)))
     return [
-        Case(path.absolute(), first_frame(path).size, [], []) for path in find_media(references)
+        Case(source, name, first_frame(source).size)
+        for source, name in zip(sources, short_names(sources), strict=True)
     ]
 
 
 def add_methods(
     cases: Sequence[Case],
     folders: Sequence[Path],
-    models: Sequence[str],
+    models: Models,
     protocol: Protocol,
-    qps: Sequence[int] | None = None,
+    levels: Sequence[Level] | None = None,
 ) -> None:
-    """With neither folders nor models, the challenge's whole comparison."""
+    """With neither folders nor models, the whole comparison. A folder is scored at the `levels`
+    given, or else at those that it has."""
     if not folders and not models:
-        models = ["lanczos", *SHIPPED]
+        models = ["lanczos", *(m for m in SHIPPED if (m, protocol.content) != ("camera", "screen"))]
         if cases[0].regions:
+            full_size = protocol.levels if protocol.unit != "route" else ()
             for case in cases:
                 case.outputs.append(Output(SOURCE, None, case.source))
-                case.outputs.extend(Output(FULL_SIZE, level) for level in protocol.levels)
-    for model in models:
-        _add_model(cases, model, protocol)
+                case.outputs.extend(Output(FULL_SIZE, level) for level in full_size)
+    for name, model in (
+        models.items() if isinstance(models, Mapping) else ((None, m) for m in models)
+    ):
+        spec = resolve(model)
+        method = _claim(cases, name or spec.name)
+        for case in cases:
+            case.outputs.extend(Output(method, level, model=spec) for level in protocol.levels)
     for folder in folders:
-        _add_folder(cases, folder, qps and sorted(set(qps)))
-    _check(cases)
-
-
-def _add_model(cases: Sequence[Case], model: str, protocol: Protocol) -> None:
-    if model not in KERNELS:
-        model_file(model)
-    name, model = Path(model).stem, os.path.abspath(model) if Path(model).suffix else model
-    _claim(cases, name, model)
+        _add_folder(cases, folder, protocol, protocol.levels if levels else ())
     for case in cases:
-        case.outputs.extend(Output(name, level, model=model) for level in protocol.levels)
+        _check(case, protocol)
 
 
-def _add_folder(cases: Sequence[Case], folder: Path, levels: Sequence[int] | None) -> None:
+def _claim(cases: Sequence[Case], method: str) -> str:
+    if any(output.method == method for output in cases[0].outputs):
+        raise ScreensrError(f"{method}: two methods have this name; rename one")
+    return method
+
+
+def _add_folder(
+    cases: Sequence[Case], folder: Path, protocol: Protocol, levels: Sequence[Level]
+) -> None:
     """Every clip must be there at every level that any is, or at all of `levels`."""
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         raise ScreensrError(f"{folder}: no such folder")
-    method = Path(os.path.abspath(folder)).name
-    _claim(cases, method, folder)
-    keys = Counter(clip_key(case.source) for case in cases)
-    files: dict[tuple[str, int | None], Path] = {}
-    for file in find_media([folder], recursive=True):
-        key, level = clip_key(file), level_of(file)
-        if keys[key] > 1:
-            raise ScreensrError(f"{file}: its name fits more than one of the clips")
-        if keys[key] and (other := files.setdefault((key, level), file)) != file:
-            raise ScreensrError(f"{file}: is for the same clip and QP as {other.name}")
-    present = {level for _, level in files}
-    if None in present and len(present) > 1 and not levels:
-        unmarked = next(file for (_, level), file in files.items() if level is None)
+    method, files = _claim(cases, Path(os.path.abspath(folder)).name), _match_files(cases, folder)
+    for (_, level), file in files.items():
+        if (
+            level is not None
+            and (not levels or level in levels)
+            and not protocol.has_unit_of(level)
+        ):
+            raise ScreensrError(f"{file}: is not named for this protocol; choose a `protocol`")
+    present = dict.fromkeys(level for _, level in files if level is not None)
+    unmarked = next((file for (_, level), file in files.items() if level is None), None)
+    if unmarked and present and not levels:
         raise ScreensrError(f"{unmarked}: has no _qpNN in its name, but others in the folder do")
-    wanted: Sequence[int | None] = levels or sorted(level for level in present if level is not None)
+    ordered = [level for level in protocol.levels if level in present]
+    wanted = levels or (ordered if protocol.unit == "route" else sorted(present))
     for case in cases:
         for level in wanted or [None]:
-            if (found := files.get((clip_key(case.source), level))) is None:
-                at = "" if level is None else f" at QP {level}"
-                raise ScreensrError(f"{folder}: has no output for {case.source.name}{at}")
+            if (found := files.get((case.name, level))) is None:
+                at = "" if level is None else f" at {protocol.unit} {level}"
+                raise ScreensrError(f"{folder}: has no output for {case.name}{at}")
             case.outputs.append(Output(method, level, found.absolute()))
 
 
-def _claim(cases: Sequence[Case], method: str, subject: object) -> None:
-    if any(output.method == method for output in cases[0].outputs):
-        raise ScreensrError(f"{subject}: another method is already called {method}; rename one")
-
-
-def check_picture(subject: object, size: Size, case: Case) -> None:
-    """An output may overhang by the few pixels that made the source divisible by the scale."""
-    if all(size != case.size.rounded_up(step) for step in _PADDING_STEPS):
-        raise ScreensrError(f"{subject}: is {size}, but {case.source.name} is given as {case.size}")
-
-
-def _check(cases: Sequence[Case]) -> None:
+def _match_files(cases: Sequence[Case], folder: Path) -> dict[tuple[str, Level | None], Path]:
+    """By the name of its case and its level. Sources of one file name go by their folders."""
+    names: dict[str, list[str]] = {}
     for case in cases:
-        last = max((region.frame for region in case.regions), default=0)
-        for path in dict.fromkeys(output.path or case.source for output in case.outputs):
-            with IndexedVideo(path) as video:
-                check_picture(path, video.size, case)
-                video.check_number(last)
-    levels: dict[str, set[int | None]] = {}
-    for output in cases[0].outputs:
-        if output.method != SOURCE:
-            levels.setdefault(output.method, set()).add(output.level)
-    if len(set(map(frozenset, levels.values()))) > 1:
-        log.warning("The methods have different QPs, so their overall figures do not compare.")
+        names.setdefault(clip_key(case.source), []).append(case.name)
+    files: dict[tuple[str, Level | None], Path] = {}
+    for file in find_media([folder], recursive=True):
+        if not (namesakes := names.get(clip_key(file))):
+            continue
+        fitting = [
+            n
+            for n in namesakes
+            if f"/{file.parent.as_posix()}/".endswith(f"/{n[: n.rfind('/') + 1]}")
+        ]
+        if len(fitting) != 1:
+            raise ScreensrError(f"{file}: its name fits more than one of the clips")
+        if (other := files.setdefault((fitting[0], level_of(file)), file)) != file:
+            raise ScreensrError(f"{file}: is for the same clip and QP as {other.name}")
+    return files
+
+
+def _check(case: Case, protocol: Protocol) -> None:
+    last = max((region.frame for region in case.regions), default=0)
+    source = Output(SOURCE, None, case.source)
+    for output in dict.fromkeys(output if output.path else source for output in case.outputs):
+        with IndexedVideo(output.path or case.source) as video:
+            case.screen(protocol, output, video.size)
+            video.check_number(last)

@@ -1,10 +1,14 @@
 """Results as rows of text, the heading first, for the terminal and the report alike."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from screensr.benchmark.figures import MethodResult
+from screensr.benchmark.levels import in_order, shared_levels
 from screensr.benchmark.metrics import METRICS
-from screensr.benchmark.results import Results
+
+if TYPE_CHECKING:
+    from screensr.benchmark.results import Results
 
 type Table = list[list[str]]
 
@@ -13,6 +17,10 @@ _MISSING = "–"
 
 def label(measure: str) -> str:
     return METRICS[measure].label if measure in METRICS else measure.upper()
+
+
+def level_label(results: Results, level: object) -> str:
+    return str(level) if results.unit == "route" else f"{results.unit} {level}"
 
 
 def _number(value: float | None, decimals: int = 3) -> str:
@@ -31,11 +39,11 @@ def _table(
 
 
 def cer_table(results: Results) -> Table:
-    levels = sorted({level for m in results.methods.values() for level in m.per_qp}, key=int)
+    levels = in_order(level for method in results.methods.values() for level in method.per_qp)
     return _table(
         results.methods,
         lambda method: {
-            **{f"{results.unit} {level}": _number(method.per_qp.get(level)) for level in levels},
+            **{level_label(results, level): _number(method.per_qp.get(level)) for level in levels},
             "Overall": _number(method.cer),
             "95% interval": "–".join(map(_number, method.ci95 or [None])),
             "Digits": _number(method.digits.cer),
@@ -45,9 +53,28 @@ def cer_table(results: Results) -> Table:
     )
 
 
+def level_table(results: Results, metric: str) -> Table:
+    """One metric at each level."""
+
+    def cells(method: MethodResult) -> dict[str, str]:
+        values = method.metrics[metric].per_qp if metric in method.metrics else {}
+        decimals = METRICS[metric].decimals
+        return {level_label(results, k): _number(v, decimals) for k, v in values.items()}
+
+    return _table(results.methods, cells)
+
+
+def main_table(results: Results) -> Table:
+    """What the command that made these results prints."""
+    is_text_only = results.regions and not results.content
+    return cer_table(results) if is_text_only else leaderboard_table(results)
+
+
 def leaderboard_table(results: Results) -> Table:
-    """By rank where people voted, then by CER, then by the first metric."""
+    """By rank where people voted, then by CER, then by the first metric. Methods with no level
+    in common are left in their order, and each shows its levels."""
     methods = results.methods
+    comparable = shared_levels({name: method.levels for name, method in methods.items()}) != []
     metrics = {key: METRICS[key] for method in methods.values() for key in method.metrics}
 
     def order(name: str) -> list[float]:
@@ -61,6 +88,7 @@ def leaderboard_table(results: Results) -> Table:
         means = {key: average.mean for key, average in method.metrics.items()}
         cmos = f"{_number(method.cmos)} ({_number(method.cmos_ci95)})"
         return {
+            "Levels": _MISSING if comparable else ", ".join(method.levels) or _MISSING,
             "Rank": _number(method.rank, 0),
             "Score": _number(method.score, 4),
             "CMOS (95% CI)": cmos if method.votes else _MISSING,
@@ -71,7 +99,8 @@ def leaderboard_table(results: Results) -> Table:
             "Q": _number(method.q, 2),
         }
 
-    return _table({name: methods[name] for name in sorted(methods, key=order)}, cells)
+    names = sorted(methods, key=order) if comparable else methods
+    return _table({name: methods[name] for name in names}, cells)
 
 
 def cost_table(results: Results) -> Table:
@@ -80,7 +109,7 @@ def cost_table(results: Results) -> Table:
             return {}
         return {
             "Input": cost.input,
-            "Parameters": f"{cost.parameters:,}",
+            "Parameters": _MISSING if cost.parameters is None else f"{cost.parameters:,}",
             "GFLOPs": _number(cost.gflops, 1),
             "Latency (ms)": _number(1000 * cost.latency, 1),
         }
@@ -99,19 +128,26 @@ def correlation_table(results: Results) -> Table:
     return [["Metric", "Pearson", "Spearman", "Tau-b", "Tau-b95"], *rows] if rows else []
 
 
-def flat_rows(results: Results) -> list[list[object]]:
-    """For a spreadsheet: a row for each method and level, and one for its mean."""
+def records(results: Results) -> list[dict[str, Any]]:
+    """For each method, a record for each level and one for their mean. All have the same keys."""
     keys = dict.fromkeys(key for method in results.methods.values() for key in method.measures)
-    overall = ["cmos", "score", "q", "parameters", "gflops", "latency"]
-    rows: list[list[object]] = [
-        ["method", results.unit.lower(), "kbps", *keys, "digit_cer", *overall]
-    ]
+    totals = ["cmos", "score", "q", "parameters", "gflops", "latency"]
+    unit = results.unit.lower()
+    blank = dict.fromkeys(["method", unit, "kbps", *keys, "digit_cer", *totals])
+    rows: list[dict[str, Any]] = []
     for name, method in results.methods.items():
-        measures = [method.measures.get(key) for key in keys]
-        for level, rate in method.kbps.items():
-            values = [m and m.per_qp[level] for m in measures] + [method.digits.per_qp.get(level)]
-            rows.append([name, int(level), rate, *values, *[None] * len(overall)])
-        totals = map((dict(method) | dict(method.cost or {})).get, overall)
-        means = (m and m.mean for m in measures)
-        rows.append([name, "overall", None, *means, method.digits.cer, *totals])
+        for level in method.levels:
+            rows.append(
+                blank
+                | {"method": name, unit: int(level) if level.isdecimal() else level}
+                | {key: measure.per_qp.get(level) for key, measure in method.measures.items()}
+                | {"kbps": method.kbps.get(level), "digit_cer": method.digits.per_qp.get(level)}
+            )
+        figures = dict(method) | dict(method.cost or {})
+        rows.append(
+            blank
+            | {"method": name, unit: "overall", "digit_cer": method.digits.cer}
+            | {key: measure.mean for key, measure in method.measures.items()}
+            | {key: figures.get(key) for key in totals}
+        )
     return rows

@@ -7,13 +7,14 @@ from statistics import fmean
 
 import numpy as np
 
+from screensr.benchmark.levels import Level
 from screensr.ocr.cer import count_errors, normalise
 from screensr.ocr.engine import Reading
 
 CONFIDENT = 0.9
 MOST_DOUBTED = 0.2
 
-ByLevel = Mapping[int | None, Sequence[Reading]]
+type ByLevel = Mapping[Level | None, Sequence[Reading]]
 
 
 def _numbers(text: str) -> Counter[str]:
@@ -35,7 +36,7 @@ def misleading_numbers(truths: Sequence[str], readings: ByLevel) -> float | None
 
 
 def errors_in_most_doubted(
-    truths: Sequence[str], readings: ByLevel, doubts: Mapping[int | None, Sequence[float]]
+    truths: Sequence[str], readings: ByLevel, doubts: Mapping[Level | None, Sequence[float]]
 ) -> float | None:
     """The share of the edits that lies in the most doubted fifth of the characters. Each level is
     ranked by itself, since telling a high QP from a low one would be no feat."""

@@ -13,11 +13,11 @@ from screensr.cli.arguments import (
     LanguageOption,
     ModelsOption,
     OverwriteOption,
-    ProtocolOption,
     QpOption,
     RayOption,
     ReferencesOption,
 )
+from screensr.cli.cer import AnyProtocolOption, RoutesOption
 from screensr.cli.console import print_json, print_table, progress_bar, say
 
 
@@ -27,8 +27,9 @@ def evaluate(
     references: ReferencesOption = None,
     output: Annotated[Path, Option("-o", "--output", help="A folder.")] = Path("evaluation"),
     models: ModelsOption = None,
-    protocol: ProtocolOption = "icme-3",
+    protocol: AnyProtocolOption = None,
     qps: QpOption = None,
+    routes: RoutesOption = None,
     metrics: Annotated[
         list[str] | None,
         Option("--metric", help=f"One of {', '.join(METRICS)}; repeatable."),
@@ -58,27 +59,28 @@ def evaluate(
     """
     from screensr.benchmark import run
     from screensr.benchmark.tables import leaderboard_table
-    from screensr.jobs.workers import Workers
 
     with progress_bar("Scoring clips") as progress:
         results = run.evaluate(
             annotations,
-            references=references or (),
-            folders=folders or (),
-            models=models or (),
+            references=references,
+            folders=folders,
+            models=models,
             protocol=protocol,
-            qps=qps or (),
-            metrics=metrics or (),
+            qps=qps,
+            routes=routes,
+            metrics=metrics,
             lpips=lpips,
             every=every,
-            votes=votes or (),
+            votes=votes,
             anchor=anchor,
             engine=engine,
             language=language,
             device=device,
             output=output,
             overwrite=overwrite,
-            workers=Workers.automatic(ray),
+            processes=None,
+            ray=ray,
             progress=progress,
         )
     if as_json:

@@ -8,6 +8,7 @@ import re
 from _csv import Reader
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from screensr.core.errors import ScreensrError, as_user_error
@@ -18,6 +19,7 @@ _TITLE_ROWS = 30
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
+@lru_cache(maxsize=256)
 def column_key(name: str) -> str:
     return re.sub(r"[\s_\-]+", "", name).casefold()
 
@@ -30,9 +32,10 @@ class Row:
 
     def text(self, *names: str) -> str:
         """From the first of these columns that has a value."""
-        values = (self.cells.get(column_key(name), "") for name in names)
-        value = next((value for value in values if value.strip()), "")
-        return value[1:] if value.startswith("'") and _FORMULA.match(value) else value
+        for name in names:
+            if (value := self.cells.get(column_key(name), "")).strip():
+                return value[1:] if value.startswith("'") and _FORMULA.match(value) else value
+        return ""
 
     def number(self, *names: str) -> float:
         """With a decimal point or comma. Callers' numbers are too small to have separators."""
@@ -102,3 +105,9 @@ def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
             cells
         )
     write_text(path, text.getvalue(), "utf-8-sig")
+
+
+def format_table(rows: Sequence[Sequence[str]]) -> str:
+    """As aligned columns of plain text."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)

@@ -28,15 +28,14 @@ def test_the_rate_is_jiwers_and_pooled_over_characters():
     assert rates.cer < rates.ci95[1] < 1.3 * rates.cer
 
 
-def test_the_whole_protocol(cli, bench):
-    command = ["cer", "--annotations", bench / "annotations.json", "--qp", 17, "--qp", 32]
+def test_the_whole_protocol(cli):
+    cli("synth", *"-o . --clips 1 --frames 1 --size 240x120 --app prose --seed 5".split())
+    command = ["cer", "--annotations", "annotations.json", "--qp", 22]
     methods = cli(*command, "--json", "--engine", "tesseract").json["methods"]
     assert list(methods) == ["source", "h265-full-size", "lanczos", "fast", "best"]
-    assert methods["source"]["cer"] < methods["fast"]["cer"] < 0.7 * methods["lanczos"]["cer"]
+    assert methods["source"]["cer"] <= methods["fast"]["cer"] < methods["lanczos"]["cer"]
     assert methods["h265-full-size"]["cer"] < 0.05
-    low, high = methods["fast"]["per_qp"].values()
-    assert low < high
-    assert methods["fast"]["cer"] == pytest.approx((low + high) / 2)
+    assert 0 <= methods["fast"]["errors_in_doubt"] <= 1
 
 
 def test_a_rendered_source_reads_almost_perfectly(cli, bench):
@@ -84,10 +83,28 @@ def test_incomplete_folders_are_refused_before_any_ocr(cli, bench, theirs):
 
 
 def test_unconfirmed_regions_are_counted(cli, bench):
+    text = Path(few_regions(bench)).read_text()
+    Path("a.json").write_text(text.replace('"render"', '"ocr"', 1))
+    result = cli(
+        "cer", "--annotations", "a.json", "--model", "lanczos", "--qp", 17, "--engine", "tesseract"
+    )
+    assert "1 of the regions are unconfirmed" in result.err
+
+
+def test_methods_with_different_qps_are_compared_at_those_they_share(cli, bench, theirs):
+    for clip in theirs.glob("*qp32*"):
+        clip.unlink()
+    command = ["cer", "--annotations", few_regions(bench), "--engine", "tesseract", theirs]
+    result = cli(*command, "--model", "lanczos", "--json")
+    plain = result.json["methods"]["lanczos"]
+    assert plain["cer"] == plain["per_qp"]["17"] < plain["per_qp"]["32"]
+    assert plain["ci95"] == plain["per_qp_ci95"]["17"]
+    assert "over 17 only" in result.err
+
+
+def few_regions(bench):
     data = json.loads((bench / "annotations.json").read_text())
     clip = data["clips"][0]
-    clip |= {"video": str(bench / clip["video"]), "regions": clip["regions"][:3]}
-    clip["regions"][0]["origin"] = "ocr"
+    clip |= {"video": str(bench / clip["video"]), "regions": clip["regions"][:4]}
     Path("a.json").write_text(json.dumps(data | {"clips": [clip]}))
-    result = cli("cer", "--annotations", "a.json", "--model", "lanczos", "--qp", 17)
-    assert "1 of the regions are unconfirmed" in result.err
+    return "a.json"

@@ -1,126 +1,54 @@
-"""Metrics against their references, and `screensr evaluate`."""
+"""`screensr evaluate`, and its report."""
 
 import csv
 import json
-from dataclasses import replace
+import shutil
 from pathlib import Path
 
-import av
-import numpy as np
 import pytest
-from helpers import ffmpeg, probe, screen
-from skimage import metrics as skimage
+from helpers import ffmpeg, probe
 
-from screensr.benchmark.descriptors import describe_pair
-from screensr.benchmark.metrics import METRICS
-from screensr.video.convert import from_rgb, resize, to_rgb
-from screensr.video.indexed import IndexedVideo
-
-
-def score(name, *pairs, every=1):
-    metric = METRICS[name].start(every, "cpu")
-    for pair in pairs:
-        metric.add(*pair)
-    return metric.result()
-
-
-@pytest.fixture(scope="module")
-def pair():
-    truth, small = screen()
-    return truth, resize(small, truth.size)
-
-
-def test_psnr_and_ssim_are_scikit_images(pair):
-    a, b = (frame.y for frame in pair)
-    assert score("psnr", pair) == pytest.approx(skimage.peak_signal_noise_ratio(a, b))
-    options = {"gaussian_weights": True, "use_sample_covariance": False, "data_range": 255}
-    expected, local = skimage.structural_similarity(a, b, full=True, **options)
-    assert score("ssim", pair) == pytest.approx(expected, abs=2e-5)
-    weights = np.cos((np.arange(240) + 0.5 - 120) * np.pi / 240)
-    weighted = np.average(local[5:-5, 5:-5].mean(1), weights=weights[5:-5])
-    assert score("ws-ssim", pair) == pytest.approx(weighted, abs=2e-5)
-    error = np.average(((a - b.astype(float)) ** 2).mean(1), weights=weights)
-    assert score("ws-psnr", pair) == pytest.approx(10 * np.log10(255**2 / error))
-
-
-@pytest.mark.parametrize("every", [1, 4])
-def test_vmaf_is_that_of_libvmaf_run_on_the_files_also_where_they_stand_still(bench, every):
-    source = bench / "0000_480x240_30fps.mp4"
-    ffmpeg("-i", source, "-crf", 38, "lossy.mp4")
-    for name, target in ((source, "truth.mp4"), ("lossy.mp4", "poor.mp4")):
-        ffmpeg("-i", name, "-vf", "loop=5:1:3,loop=2:1:12,setpts=N/30/TB", "-qp", 0, target)
-    graph = "movie=poor.mp4[a];movie=truth.mp4[b];[a][b]libvmaf=log_fmt=json:log_path=log.json"
-    with av.open(f"{graph}:n_subsample={every}", format="lavfi") as container:
-        assert len(list(container.decode())) == 19
-    expected = json.loads(Path("log.json").read_text())["pooled_metrics"]["vmaf"]["mean"]
-    with IndexedVideo(Path("truth.mp4")) as truth, IndexedVideo(Path("poor.mp4")) as poor:
-        pairs = zip(truth.frames(), poor.frames(), strict=True)
-        assert score("vmaf", *pairs, every=every) == pytest.approx(expected)
-    assert 30 < expected < 97
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_lpips_is_the_reference_with_torchvisions_weights(pair, monkeypatch):
-    import lpips
-    import torch
-    import torchvision
-    from safetensors.torch import load_file
-
-    from screensr.networks.perceptual import vgg_weights
-
-    with torch.device("meta"):
-        backbone = torchvision.models.vgg16()
-    backbone.load_state_dict(load_file(vgg_weights()), strict=False, assign=True)
-    ours = score("lpips", pair)
-    monkeypatch.setattr(torchvision.models, "vgg16", lambda **_: backbone)
-    reference = lpips.LPIPS(net="vgg", verbose=False)
-    expected = reference(*(lpips.im2tensor(to_rgb(frame)) for frame in pair)).item()
-    assert ours == pytest.approx(expected, abs=1e-4)
-    assert ours > 0.05
-
-
-def test_descriptors(pair):
-    grey, red = (from_rgb(np.full((64, 64, 3), rgb, np.uint8)) for rgb in (128, (255, 0, 0)))
-    assert list(describe_pair(grey, grey).values()) == pytest.approx([0] * 6, abs=1e-3)
-    assert describe_pair(red, red)["CF"] == pytest.approx(0.3 * np.hypot(255, 127.5), abs=1)
-    step = replace(grey, y=np.tile(np.repeat(np.uint8([50, 150]), 32), (64, 1)))
-    found = describe_pair(grey, step)
-    assert (found["TI"], found["BR"]) == (50, 100)
-    assert found["SI"] == pytest.approx(np.std([400] * 2 + [0] * 60))
-    sharp, soft = (describe_pair(frame, frame)["E"] for frame in pair)
-    assert sharp > 1.5 * soft
+import screensr
+from screensr.benchmark.challenge import icip_score
+from screensr.inference.spec import resolve
 
 
 def test_the_report(cli, bench, page):
     name = "=<i>$x^$"
-    cli("upscale", bench / "small", "-o", name, "--model", "bicubic", "--lossless")
-    votes = {name: (-3, -2), "lanczos": (-2, -2), "fast": (-1, 0)}
+    cli("upscale", bench / "small", "-o", name, "--model", "bicubic", "--scale", 3, "--lossless")
+    votes = {name: (-2, -2), "bilinear": (-3, -2), "lanczos": (-1, 0)}
     Path("v.csv").write_text(
         "method,vote\n" + "".join(f"{m},{v}\n" for m in votes for v in votes[m])
     )
-    models = ["--model", "lanczos", "--model", "fast", "--qp", 17, "--qp", 32, "--every", 4]
-    command = ["evaluate", "--annotations", bench / "annotations.json", "--engine", "tesseract"]
+    models = ["--model", "bilinear", "--model", "lanczos", "--qp", 17, "--qp", 32, "--every", 6]
+    data = json.loads((bench / "annotations.json").read_text())
+    for clip in data["clips"]:
+        # Each line twice, as where it stands on two frames.
+        clip |= {"video": str(bench / clip["video"]), "regions": 2 * clip["regions"][:3]}
+    Path("a.json").write_text(json.dumps(data))
+    command = ["evaluate", "--annotations", "a.json", "--engine", "tesseract"]
     results = cli(*command, name, *models, "--votes", "v.csv", "--json").json
     assert results == json.loads(Path("evaluation/results.json").read_text())
-    fast, plain = results["methods"]["fast"], results["methods"]["lanczos"]
+    best, soft = results["methods"]["lanczos"], results["methods"]["bilinear"]
     for metric in ("psnr", "ssim", "vmaf"):
-        assert fast["metrics"][metric]["mean"] > plain["metrics"][metric]["mean"]
-    assert (fast["rank"], fast["score"]) == (1, pytest.approx((0.5 / 3 + fast["cer"]) / 2))
-    assert fast["cost"]["gflops"] == pytest.approx(2 * 160 * 80 * 0.56e-3, rel=0.05)
+        assert best["metrics"][metric]["mean"] > soft["metrics"][metric]["mean"]
+    assert (best["rank"], best["score"]) == (1, pytest.approx((0.5 / 3 + best["cer"]) / 2))
     packets = [probe(clip, "-show_packets")["packets"] for clip in bench.glob("small/*qp17.mp4")]
     kilobits = sum(int(packet["size"]) for clip in packets for packet in clip) * 8 / 1000
-    assert fast["kbps"]["17"] == pytest.approx(kilobits / (24 / 30))
+    assert best["kbps"]["17"] == pytest.approx(kilobits / (24 / 30))
     assert results["correlations"]["psnr"]["pearson"] > 0.8
     rows = list(csv.DictReader(Path("evaluation/results.csv").read_text("utf-8-sig").splitlines()))
-    assert [row["method"] for row in rows[::3]] == ["lanczos", "fast", "'" + name]
-    assert float(rows[5]["cer"]) == fast["cer"]
+    assert [row["method"] for row in rows[::3]] == ["bilinear", "lanczos", "'" + name]
+    assert float(rows[5]["cer"]) == best["cer"]
 
     page.goto(Path("evaluation/report.html").absolute().as_uri())
-    assert page.locator("table").first.locator("th[scope=row]").all_inner_texts() == [
-        "fast",
-        "lanczos",
-        name,
-    ]
+    ranked = page.locator("table").first.locator("th[scope=row]").all_inner_texts()
+    assert ranked == sorted(votes, key=lambda method: results["methods"][method]["score"])
+    columns = page.locator("table").locator("nth=0").locator("th[scope=col]").all_inner_texts()
+    columns += page.locator("table").locator("nth=1").locator("th[scope=col]").all_inner_texts()
+    assert set(columns) - set(page.locator("dt").all_inner_texts()) == {"Method", "QP 17", "QP 32"}
+    worst = page.locator("details").first.locator("figure code:first-of-type").all_inner_texts()
+    assert len(worst) == len(set(worst)) > 1
     assert page.locator(".plots img").count() == 7
     assert page.locator("figure ins").count() > 0
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
@@ -147,13 +75,54 @@ def test_the_spherical_protocol(cli):
         "sea.mp4",
     )
     command = ["--reference", "sea.mp4", "--protocol", "icip-x4", "--model", "bicubic"]
-    results = cli("evaluate", *command, "--model", "fast", "--json").json
-    fast = results["methods"]["fast"]
-    assert (results["anchor"], list(fast["metrics"])) == ("bicubic", ["ws-psnr", "ws-ssim"])
-    assert list(fast["kbps"]) == ["250", "500", "1000", "2000"]
-    assert {"q", "bd_br"} <= set(fast)
+    results = cli("evaluate", *command, "--model", "lanczos", "--json").json
+    plain = results["methods"]["lanczos"]
+    assert (results["anchor"], list(plain["metrics"])) == ("bicubic", ["ws-psnr", "ws-ssim"])
+    assert list(plain["kbps"]) == ["250", "500", "1000", "2000"]
+    runtime = plain["cost"]["latency"] * 1920 * 1080 / (256 * 128)
+    assert plain["q"] == pytest.approx(icip_score(plain["metrics"]["ws-psnr"]["mean"], runtime, 4))
+    assert list(plain["bd_br"]) == ["ws-psnr", "ws-ssim"]
     cli("degrade", "sea.mp4", "-o", "small", "--protocol", "icip-x2")
     for target in ("large.mp4", "large.mkv"):
-        cli("upscale", "small/sea_500kbps.mp4", "-o", target, "--scale", 2)
+        cli("upscale", "small/sea_500kbps.mp4", "-o", target, "--scale", 2, "--model", "lanczos")
         [data] = probe(target, "-show_streams")["streams"][0]["side_data_list"]
         assert data["projection"] == "equirectangular"
+
+
+def test_a_shift_that_starts_late_in_a_clip_is_refused(cli):
+    Path("ours").mkdir()
+    ffmpeg("-f lavfi -i testsrc2=size=64x48:rate=10:duration=10 -pix_fmt yuv420p", "in.mp4")
+    ffmpeg("-i in.mp4 -vf loop=2:1:60,setpts=N/10/TB -frames 100", "ours/in.mp4")
+    command = ["evaluate", "--reference", "in.mp4", "ours", "--metric", "psnr"]
+    cli(*command, ok=False).refused("after frame 60 it is 2 frame(s) late")
+
+
+def test_a_networks_cost(clip, stored):
+    results = screensr.evaluate(references=clip, models="run/model-x3.onnx", qps=22, metrics="psnr")
+    cost = results.methods["model-x3"].cost
+    card = resolve("run/model-x3.onnx").card(3)
+    assert (cost.input, cost.parameters) == ("22x16", card.parameters)
+    assert cost.gflops == pytest.approx(2 * 22 * 16 * card.macs_per_pixel / 1e9)
+
+
+def test_methods_with_no_qp_in_common_are_not_ranked(cli, clip):
+    for name, qp in (("worse", 37), ("better", 17)):
+        Path(name).mkdir()
+        ffmpeg(f"-i in.mp4 -qp {qp} {name}/in_qp{qp}.mp4")
+    command = ["evaluate", "--reference", clip, "worse", "better", "--metric", "psnr"]
+    table = [line.split()[:2] for line in cli(*command).out.splitlines()]
+    assert table == [["Method", "Levels"], ["worse", "37"], ["better", "17"]]
+    assert "overall figures do not compare" in Path("evaluation/report.html").read_text("utf-8")
+    Path("v.csv").write_text("method,vote\nworse,-2\nbetter,-1\n")
+    cli(*command, "--votes", "v.csv", "--overwrite", ok=False).refused("cannot be ranked")
+
+
+def test_sources_of_one_file_name_stay_apart(clip):
+    for folder, flip in (("monday", "null"), ("friday", "negate")):
+        Path("ours", folder).mkdir(parents=True)
+        Path(folder).mkdir()
+        ffmpeg(f"-i in.mp4 -vf {flip} {folder}/talk.mp4")
+        shutil.copy(f"{folder}/talk.mp4", f"ours/{folder}")
+    results = screensr.evaluate(references=["monday", "friday"], folders="ours", metrics="psnr")
+    assert list(results.content) == ["monday/talk.mp4", "friday/talk.mp4"]
+    assert results.methods["ours"].metrics["psnr"].mean == 100

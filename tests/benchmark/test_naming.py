@@ -13,6 +13,7 @@ from screensr.benchmark.naming import clip_key, level_of
         ("talk.mkv", "talk_qp22.mp4", 22),
         ("0000_1920x1080_30fps.mp4", "0000_640x360_30fps_qp17.mp4", 17),
         ("a.b.png", "a.b_QP32_1920x1080.mkv", 32),
+        ("a.png", "a_route-360p-in-720p.mp4", "360p-in-720p"),
         ("sea.mp4", "sea_500kbps.mp4", 500),
     ],
 )

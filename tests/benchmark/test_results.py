@@ -39,5 +39,13 @@ def test_stored_results_open_whole():
 
 def test_evaluate_gives_the_stored_figures(cli):
     found = cli("evaluate", *STUDY, "--votes", STORED / "votes.csv", "--json").json
-    assert leaves(found) == pytest.approx(leaves(stored("results.json")))
+    # SSIM is summed in single precision, whose rounding a BD-BR or a correlation magnifies.
+    assert leaves(found) == {
+        key: pytest.approx(
+            value, rel=1e-3 if key.endswith(("'ssim')", "'ssim', 'pearson')")) else 1e-6
+        )
+        if isinstance(value, float)
+        else value
+        for key, value in leaves(stored("results.json")).items()
+    }
     assert cells(Path("evaluation/results.csv")) == pytest.approx(cells(STORED / "results.csv"))

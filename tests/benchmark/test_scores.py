@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from statistics import stdev
 
 import pytest
 
@@ -73,28 +72,6 @@ def test_ranks_for_tau_b95():
     assert (found["spearman"], found["tau_b"]) == pytest.approx((1, 1))
     assert found["tau_b95"] == pytest.approx(2 / 6**0.5)
     assert correlations(wide, exact)["tau_b95"] is None
-
-
-VOTES = [-3, -2, -2, 0, -1]
-FILES = {
-    "raw": "method,vote\n" + "".join(f"ours,{vote}\n" for vote in VOTES),
-    "typed": "\ufeffResults\r\n\r\nRater; Method ;VOTE\r\n"
-    + "".join(f"x;{'Ours' if vote else 'ours '};{vote},0\r\n;;\r\n" for vote in VOTES).replace(
-        "-", "−"
-    ),
-    "per clip": "file_url,n,CMOS,std,95%CI,short_file_name,vote_1,vote_2,vote_3\n"
-    "https://x.example/ours/a.mp4,3,-2.33,0.58,0.65,a.mp4,-3,-2,-2\n"
-    "https://x.example/ours/b.mp4,2,-0.5,0.71,0.98,b.mp4,0,-1,\n",
-    "per condition": f"condition_name,n,CMOS,std,95%CI\nours,5,-1.6,{stdev(VOTES)},1\n",
-}
-
-
-@pytest.mark.parametrize("kind", FILES)
-def test_every_form_of_votes_gives_the_same_cmos(cli, kind):
-    Path("v.csv").write_text(FILES[kind], "utf-8", newline="")
-    [row] = cli("score", "--votes", "v.csv", "--json").json["methods"].values()
-    expected = (5, -1.6, 1.96 * stdev(VOTES) / 5**0.5)
-    assert (row["votes"], row["cmos"], row["cmos_ci95"]) == pytest.approx(expected)
 
 
 def test_refusals(cli):

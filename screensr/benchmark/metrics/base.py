@@ -4,6 +4,7 @@ from collections.abc import Callable
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
+import cv2
 import numpy as np
 
 from screensr.core.choices import Device
@@ -17,15 +18,28 @@ class Scorer(Protocol):
 
     def result(self) -> float: ...
 
+    def close(self) -> None:
+        """Free what it holds, also if there was no result."""
+
+
+class Scoring(NamedTuple):
+    every: int = 1
+    """Score every n-th frame."""
+    device: Device = "cpu"
+    threads: int = 1
+
 
 class Metric(NamedTuple):
     label: str
-    start: Callable[[int, Device], Scorer]
-    """Takes n, to score every n-th frame, and the device."""
+    start: Callable[[Scoring], Scorer]
     decimals: int
     higher_is_better: bool = True
     every: int = 1
-    """The default for n."""
+    """The default for `Scoring.every`."""
+
+
+def _equal(first: np.ndarray, second: np.ndarray) -> bool:
+    return first.shape == second.shape and not cv2.norm(first, second, cv2.NORM_INF)
 
 
 class Repeats:
@@ -36,8 +50,8 @@ class Repeats:
         self._count = 0
 
     def count(self, reference: Frame, distorted: Frame) -> int:
-        planes = [*reference.planes, *distorted.planes]
-        same = self._last and all(map(np.array_equal, planes, self._last, strict=True))
+        planes = [*distorted.planes, *reference.planes]
+        same = self._last and all(map(_equal, planes, self._last, strict=True))
         self._last, self._count = planes, self._count + 1 if same else 0
         return self._count
 
@@ -58,3 +72,6 @@ class FrameMean:
 
     def result(self) -> float:
         return fmean(self._scores)
+
+    def close(self) -> None:
+        pass

@@ -25,5 +25,5 @@ def ws_psnr(reference: Frame, distorted: Frame) -> float:
     return _decibels(float(np.average(rows, weights=sphere_weights(len(rows)))))
 
 
-PSNR = Metric("PSNR", lambda every, _: FrameMean(psnr, every), 2)
-WS_PSNR = Metric("WS-PSNR", lambda every, _: FrameMean(ws_psnr, every), 3)
+PSNR = Metric("PSNR", lambda scoring: FrameMean(psnr, scoring.every), 2)
+WS_PSNR = Metric("WS-PSNR", lambda scoring: FrameMean(ws_psnr, scoring.every), 3)

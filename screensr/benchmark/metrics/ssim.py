@@ -1,5 +1,7 @@
 """SSIM of luma (Wang et al., 2004: an 11×11 Gaussian window), plain and weighted for the sphere."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -10,8 +12,10 @@ from screensr.core.sphere import sphere_weights
 
 _RADIUS = 5
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
-_BAND = 96
+_BAND = 64
 """Rows worked on at a time, so that the intermediate planes stay in the cache."""
+_GAP = 64
+"""Changes fewer columns apart than this are computed together."""
 
 
 def _blur(plane: np.ndarray) -> np.ndarray:
@@ -21,15 +25,28 @@ def _blur(plane: np.ndarray) -> np.ndarray:
 
 
 def _similarity(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """For the pixels on which the whole window fits."""
+    """For the pixels on which the whole window fits.
+
+    It is written in the pictures' sum and difference, which takes the fewest passes: for
+    instance, 2·cov(a, b) = (var(a + b) − var(a − b)) / 2.
+    """
     # Centred on zero, so that single precision is enough for the variances.
-    a, b = first - np.float32(128), second - np.float32(128)
-    mean_a, mean_b = _blur(a), _blur(b)
-    covariance = _blur(a * b) - mean_a * mean_b
-    variances = _blur(a * a + b * b) - mean_a * mean_a - mean_b * mean_b
-    mean_a, mean_b = mean_a + 128, mean_b + 128
-    light = (2 * mean_a * mean_b + _C1) / (mean_a * mean_a + mean_b * mean_b + _C1)
-    return np.asarray(light * (2 * covariance + _C2) / (variances + _C2))
+    total = cv2.addWeighted(first, 1, second, 1, -256, dtype=cv2.CV_32F)
+    difference = cv2.subtract(first, second, dtype=cv2.CV_32F)
+    mean, offset = _blur(total), np.square(_blur(difference))
+    spread = _blur(total * total) - mean * mean + 2 * _C2
+    error = _blur(difference * difference) - offset
+    light = np.square(mean + 256) + 2 * _C1
+    return np.asarray((light - offset) * (spread - error) / ((light + offset) * (spread + error)))
+
+
+def _changed_boxes(changed: np.ndarray, band: Box) -> Iterator[Box]:
+    columns = np.flatnonzero(changed[band.slices].max(0))
+    for run in np.split(columns, np.flatnonzero(np.diff(columns) > _GAP) + 1):
+        if len(run):
+            part = band._replace(left=run[0], right=run[-1] + 1)
+            _, down, width, height = cv2.boundingRect(changed[part.slices])
+            yield Box.at(part.left, band.top + down, Size(width, height))
 
 
 class Ssim:
@@ -52,14 +69,13 @@ class Ssim:
         self._last = planes
         for top in range(0, len(self._map), _BAND):
             band = whole._replace(top=top, bottom=top + _BAND + 2 * _RADIUS) & whole
-            left, down, width, height = cv2.boundingRect(changed[band.slices])
-            if width:
-                seen = Box.at(left, top + down, Size(width, height)).grown(2 * _RADIUS) & band
+            for box in _changed_boxes(changed, band):
+                seen = box.grown(2 * _RADIUS) & band
                 place = seen.grown(-_RADIUS).moved(-_RADIUS, -_RADIUS)
                 self._map[place.slices] = _similarity(*(plane[seen.slices] for plane in planes))
         weights = sphere_weights(whole.bottom)[_RADIUS:-_RADIUS] if self._spherical else None
         return float(np.average(self._map.mean(1).astype(float), weights=weights))
 
 
-SSIM = Metric("SSIM", lambda every, _: FrameMean(Ssim(), every), 4)
-WS_SSIM = Metric("WS-SSIM", lambda every, _: FrameMean(Ssim(spherical=True), every), 4)
+SSIM = Metric("SSIM", lambda scoring: FrameMean(Ssim(), scoring.every), 4)
+WS_SSIM = Metric("WS-SSIM", lambda scoring: FrameMean(Ssim(spherical=True), scoring.every), 4)

@@ -10,29 +10,30 @@ from statistics import fmean
 
 import av
 from av.filter import Graph
+from av.filter.context import FilterContext
 
-from screensr.benchmark.metrics.base import Metric, Repeats
+from screensr.benchmark.metrics.base import Metric, Repeats, Scoring
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Frame
-from screensr.core.machine import cores
 from screensr.video.convert import resize, to_av
 
 _SMALLEST_SIDE = 33
 
 
 class Vmaf:
-    def __init__(self, every: int) -> None:
-        self._every, self._repeats = every, Repeats()
+    def __init__(self, scoring: Scoring) -> None:
+        self._every, self._threads, self._repeats = scoring.every, scoring.threads, Repeats()
         self._weights: list[int] = []
         """How many frames each one that was pushed stands for."""
         self._folder = tempfile.TemporaryDirectory(prefix="screensr-")
         self._log = Path(self._folder.name, "vmaf.json")
         self._graph = Graph()
+        self._inputs: list[FilterContext] = []
 
     def _connect(self, like: av.VideoFrame) -> None:
         if min(like.width, like.height) < _SMALLEST_SIDE:
             raise ScreensrError(f"a picture of {like.width}x{like.height} is too small for VMAF")
-        options = {"n_subsample": str(self._every), "n_threads": str(cores())}
+        options = {"n_subsample": str(self._every), "n_threads": str(self._threads)}
         vmaf = self._graph.add("libvmaf", log_fmt="json", log_path=str(self._log), **options)
         self._inputs = [self._graph.add_buffer(like, time_base=Fraction(1)) for _ in range(2)]  # type: ignore[arg-type]
         for pad, source in enumerate(self._inputs):
@@ -63,12 +64,20 @@ class Vmaf:
         for source in self._inputs:
             source.push(None)
         self._drain()
-        # The filter writes its log only when the graph is freed, and the graph is a cycle.
-        del source, self._inputs, self._graph
-        gc.collect()
-        with self._folder:
-            frames = json.loads(self._log.read_text())["frames"]
+        del source
+        self._free_graph()
+        frames = json.loads(self._log.read_text())["frames"]
         return fmean([frame["metrics"]["vmaf"] for frame in frames], self._weights[:: self._every])
 
+    def _free_graph(self) -> None:
+        """The filter writes its log only when the graph is freed, and the graph is a cycle."""
+        if self._inputs:
+            self._inputs, self._graph = [], Graph()
+            gc.collect()
 
-VMAF = Metric("VMAF", lambda every, _: Vmaf(every), 2)
+    def close(self) -> None:
+        self._free_graph()
+        self._folder.cleanup()
+
+
+VMAF = Metric("VMAF", Vmaf, 2)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from screensr.benchmark import tables
+from screensr.benchmark.legibility import WORST_KEPT
 from screensr.benchmark.measure import Measurements
 from screensr.benchmark.report import plots
 from screensr.benchmark.report.pages import write_page
@@ -15,14 +16,13 @@ from screensr.benchmark.study import Case
 from screensr.benchmark.summary import readings_of
 from screensr.core.files import write_text
 from screensr.core.tables import write_table
-from screensr.ocr.cer import confusions, count_errors, differences
+from screensr.ocr.cer import confusions, differences
 from screensr.ocr.engine import cut_out
 from screensr.video.images import picture_url
 from screensr.video.indexed import IndexedVideo
 
 FILES = ("results.json", "results.csv", "report.html")
 _CONFUSIONS = 10
-_WORST = 5
 
 
 def write_report(
@@ -30,7 +30,8 @@ def write_report(
 ) -> None:
     as_json, as_csv, page = (folder / name for name in FILES)
     write_text(as_json, json.dumps(results.to_dict(), indent=1) + "\n")
-    write_table(as_csv, tables.flat_rows(results))
+    records = results.records()
+    write_table(as_csv, [list(records[0]), *(list(record.values()) for record in records)])
     truths = [region.text for case in cases for region in case.regions]
     read = results.methods if truths else ()
     write_page(
@@ -39,6 +40,7 @@ def write_report(
         results=results,
         tables=tables,
         plots=plots,
+        metrics=dict.fromkeys(key for method in results.methods.values() for key in method.metrics),
         confusions={name: _commonest(name, truths, measured) for name in read},
         worst={name: _worst(name, cases, measured) for name in read},
     )
@@ -61,33 +63,27 @@ def _commonest(
 def _worst(
     method: str, cases: Sequence[Case], measured: Sequence[Measurements]
 ) -> list[dict[str, Any]]:
+    """Each text once, where it was read worst."""
     candidates = [
-        (
-            count_errors(case.regions[n].text, text.readings[n].text).edits,
-            position,
-            n,
-            output,
-            pixels,
-        )
-        for position, (case, measurements) in enumerate(zip(cases, measured, strict=True))
+        (misreading, truth, case, output.level, text.readings[misreading.number].text)
+        for case, measurements in zip(cases, measured, strict=True)
         for output, text in measurements.text.items()
         if output.method == method
-        for n, pixels in text.worst.items()
+        for truth, misreading in text.worst.items()
     ]
-    rows: dict[tuple[int, int], dict[str, Any]] = {}
-    for edits, position, number, output, pixels in sorted(candidates, key=lambda c: -c[0]):
-        if len(rows) < _WORST and (position, number) not in rows:
-            case, region = cases[position], cases[position].regions[number]
+    rows: dict[str, dict[str, Any]] = {}
+    for misreading, truth, case, level, read in sorted(candidates, key=lambda c: -c[0].edits):
+        if len(rows) < WORST_KEPT and truth not in rows:
+            region = case.regions[misreading.number]
             with IndexedVideo(case.source) as source:
                 original = cut_out(source.frame(region.frame).y, region.rectangle)
-            reading = measured[position].text[output].readings[number]
-            rows[position, number] = {
-                "clip": case.source.name,
+            rows[truth] = {
+                "clip": case.name,
                 "frame": region.frame,
-                "level": output.level,
-                "edits": edits,
+                "level": level,
+                "edits": misreading.edits,
                 "original": picture_url(original),
-                "picture": picture_url(pixels),
-                "differences": differences(region.text, reading.text),
+                "picture": picture_url(misreading.pixels),
+                "differences": differences(truth, read),
             }
     return list(rows.values())
