@@ -1,148 +1,161 @@
-"""Choosing, with a language model, among the readings that the recognisers find plausible."""
+"""Choosing, with a language model, among the readings that the recogniser finds plausible."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from screensr.core.choices import Device
-from screensr.core.frame import Correction, Pixels
-from screensr.correction.context import Phrases, paragraph_of, phrases
-from screensr.correction.edits import AlignedLine, Edit
+from screensr.core.frame import Box, Correction, Pixels
+from screensr.core.machine import torch_device
+from screensr.correction.candidates import Span, spans_of, with_rivals
+from screensr.correction.context import neighbours
+from screensr.correction.decoding import FAMILIAR, Choice, Line, decode
 from screensr.correction.language import LanguageModel, load_language_model
 from screensr.correction.lexicon import Lexicon
-from screensr.correction.protection import letters_of
-from screensr.correction.recognisers import Recognisers
-from screensr.ocr.engine import Ocr, line_cuts
+from screensr.correction.protection import is_plain_word, letters_of
+from screensr.ocr.engine import line_cuts
 from screensr.ocr.lines import TextLine
+from screensr.ocr.recogniser import RecognisedLine, Recogniser, word_box
+from screensr.ocr.recogniser_ctc import align
 
-_LANGUAGE_WEIGHT = 0.6
-_LETTER_BONUS = 2.2
-_THRESHOLD = 1.5
-_KNOWN_THRESHOLD = 4.0
-"""What an edit must gain, and more if what was read is made of known words."""
-_FAMILIAR = -9.0
-"""The least log probability of a word that is in the user's list or elsewhere on the screen."""
 _LONGEST_LINE = 400
 _WORD_LENGTHS = range(3, 40)
+_WELL_READ = math.log(0.7)
+_MOST_SEEN = 5000
+_UNKNOWN_ODDS = 0.1
+"""Against a known word, of the readings that are no word, beyond what the recogniser says."""
+
+
+class Word(NamedTuple):
+    """A word as it was decided, or several with doubtful spaces between them."""
+
+    read: str
+    text: str
+    probability: float
+    scores: dict[str, float]
+    """The log odds of `text` against `read`, by what gave them."""
+    line: RecognisedLine
+    steps: slice
+
+    def centres(self) -> np.ndarray:
+        """The column of each character on the page."""
+        steps, columns = align(self.line.log_probs[self.steps], self.text), self.line.columns
+        assert steps is not None
+        return np.asarray(columns[steps + self.steps.start - (0, 1)].mean(1))
+
+    def correction(self, line: Box) -> Correction:
+        return Correction(word_box(self.centres(), line), self.read, self.text, self.scores)
 
 
 @lru_cache(maxsize=1)
 def _lexicon(model: LanguageModel, listed: frozenset[str]) -> Lexicon:
-    return Lexicon(dict.fromkeys(listed, _FAMILIAR), Lexicon(model.vocabulary()))
+    return Lexicon(dict.fromkeys(listed, FAMILIAR), Lexicon(model.vocabulary()))
 
 
 class Corrector:
+    """Pages are (H, W) luma. `seen` counts the words that were read well; a caller that keeps one
+    for a whole recording lets earlier frames help later ones."""
+
     def __init__(
         self, language_model: str, words: Iterable[str], device: Device, threads: int
     ) -> None:
-        self._model = load_language_model(language_model, device != "cpu")
+        self._model = load_language_model(language_model, torch_device(device))
         listed = (word for entry in words for word in letters_of(entry))
         self._listed = frozenset(word for word in listed if len(word) < _WORD_LENGTHS.stop)
         self._lexicon = _lexicon(self._model, self._listed)
-        self._recognisers = Recognisers(threads)
-        self.ocr: Ocr = self._recognisers.large
-        """RapidOCR. Lines that it has just read are corrected sooner."""
+        self.threads, self.recogniser = threads, Recogniser(threads)
 
     def correct(
-        self, page: Pixels, lines: Sequence[TextLine], others: Sequence[TextLine] = ()
+        self,
+        page: Pixels,
+        lines: Sequence[TextLine],
+        others: Sequence[TextLine] = (),
+        *,
+        plain: Pixels | None = None,
+        seen: Counter[str] | None = None,
     ) -> list[TextLine]:
-        """Mend lines that any engine read on this page. The `others` on it are only context."""
+        """Mend lines that any engine read on this page. The `others` on it are only context.
+
+        `plain` is the input enlarged with Lanczos, with which the recogniser reads better.
+        """
         groups = [_rows(page, line) for line in lines]
-        mended = iter(self._correct(page, [row for rows in groups for row in rows], others))
+        rows = list(itertools.chain(*groups))
+        recognised = self.recogniser.read(
+            page if plain is None else plain, page, [r.box for r in rows]
+        )
+        decided = self.decide(rows, recognised, others, Counter() if seen is None else seen)
+        mended = (_mended(row, words) for row, words in zip(rows, decided, strict=True))
         return [
-            _reunited(line, list(itertools.islice(mended, len(rows))))
-            for line, rows in zip(lines, groups, strict=True)
+            _reunited(line, list(itertools.islice(mended, len(group))))
+            for line, group in zip(lines, groups, strict=True)
         ]
 
-    def _correct(
-        self, page: Pixels, lines: list[TextLine], others: Sequence[TextLine]
-    ) -> list[TextLine]:
-        screen = [*lines, *others]
-        aligned = self._align(page, lines)
-        sure = [
-            aligned[n].sure_words() if n in aligned else set(letters_of(line.text))
-            for n, line in enumerate(screen)
+    def decide(
+        self,
+        lines: Sequence[TextLine],
+        recognised: Sequence[RecognisedLine],
+        others: Sequence[TextLine],
+        seen: Counter[str],
+    ) -> list[list[Word]]:
+        """The words of each line, or none where it is too long or does not fit its pixels."""
+        spans = [
+            spans_of(output, line.text) if len(line.text) <= _LONGEST_LINE else []
+            for line, output in zip(lines, recognised, strict=True)
         ]
-        counts = Counter(word for words in sure for word in words if len(word) in _WORD_LENGTHS)
-        lexicon = Lexicon(dict.fromkeys(counts, _FAMILIAR), self._lexicon)
-        stretches = {n: line.edits(lexicon) for n, line in aligned.items()}
-        # A garbled neighbour is poor context, so each edit is judged amid the likeliest others.
-        guesses = [
-            _apply(line.text.split(), [s[0] for s in stretches.get(n, []) if s[0].promise > 0])
-            for n, line in enumerate(screen)
+        seen.update(word for span in itertools.chain(*spans) for word in _well_read(span))
+        for word, _ in seen.most_common()[_MOST_SEEN:]:
+            del seen[word]
+        lexicon = Lexicon(dict.fromkeys(seen, FAMILIAR), self._lexicon)
+
+        def is_familiar(span: Span, text: str) -> bool:
+            own = _well_read(span)  # A word is no evidence for itself.
+            return all(w in self._listed or seen[w] > own.count(w) for w in letters_of(text))
+
+        page = [*lines, *others]
+        problems = [
+            Line(with_rivals(output, words, lexicon), *neighbours(line, page))
+            for line, output, words in zip(lines, recognised, spans, strict=True)
         ]
-        trials = {
-            (n, edit.start, text): phrases(above, guesses[n], below, edit, text)
-            for n in stretches
-            if stretches[n]
-            for above, below in [paragraph_of(n, [line.box for line in screen], guesses)]
-            for edit in itertools.chain(*stretches[n])
-            for text in (edit.read, edit.text)
-        }
-        texts = list(dict.fromkeys(itertools.chain(*trials.values())))
-        scores = dict(zip(texts, self._model.scores(texts), strict=True))
-
-        def fluency(n: int, start: int, text: str) -> float:
-            trial: Phrases = trials[n, start, text]
-            own, words = scores[trial.through] - scores[trial.before], letters_of(text)
-            if all(word in self._listed or counts[word] > (word in sure[n]) for word in words):
-                return scores[trial.beyond] + max(0, _FAMILIAR * len(words) - own)
-            return scores[trial.beyond]
-
-        results = list(lines)
-        for n, line in aligned.items():
-            odds = {
-                edit: fluency(n, edit.start, edit.text) - fluency(n, edit.start, edit.read)
-                for edit in itertools.chain(*stretches[n])
-            }
-            best = (max((_gain(e, odds[e], lexicon), e) for e in rivals) for rivals in stretches[n])
-            if chosen := {edit: odds[edit] for gain, edit in best if gain > 0}:
-                results[n] = _edited(lines[n], line, chosen)
-        return results
-
-    def _align(self, page: Pixels, lines: list[TextLine]) -> dict[int, AlignedLine]:
-        worded = {
-            n: line
-            for n, line in enumerate(lines)
-            if letters_of(line.text) and len(line.text) <= _LONGEST_LINE and line.box.area
-        }
-        witnesses = self._recognisers(page, [line.box for line in worded.values()])
-        return {n: AlignedLine(worded[n].text, w) for n, w in zip(worded, witnesses, strict=True)}
+        choices = decode(problems, self._model, is_familiar)
+        return [
+            [
+                _word(
+                    output,
+                    span,
+                    choice,
+                    self._lexicon.knows(choice.text) or is_familiar(span, choice.text),
+                )
+                for span, choice in zip(problem.spans, chosen, strict=True)
+            ]
+            for output, problem, chosen in zip(recognised, problems, choices, strict=True)
+        ]
 
 
-def _gain(edit: Edit, language_odds: float, lexicon: Lexicon) -> float:
-    longer = len(edit.text) - len(edit.read)
-    threshold = _KNOWN_THRESHOLD if lexicon.knows(edit.read) else _THRESHOLD
-    return edit.evidence + _LANGUAGE_WEIGHT * language_odds + _LETTER_BONUS * longer - threshold
+def _well_read(span: Span) -> list[str]:
+    words = letters_of(span.read) if span.evidence[span.read] > _WELL_READ else []
+    return [word for word in words if len(word) in _WORD_LENGTHS]
 
 
-def _apply(tokens: list[str], edits: Iterable[Edit]) -> list[str]:
-    """Every token keeps its place; one that was joined to the last becomes empty."""
-    tokens = list(tokens)
-    for edit in edits:
-        tokens[edit.start : edit.stop] = [edit.text] + [""] * (edit.stop - edit.start - 1)
-    return tokens
+def _word(line: RecognisedLine, span: Span, choice: Choice, is_known: bool) -> Word:
+    text, evidence = choice.text, span.evidence
+    unlisted = max(0, 1 - sum(map(math.exp, evidence.values()))) / math.exp(evidence[text])
+    if is_known and all(map(is_plain_word, text.split())):
+        unlisted *= _UNKNOWN_ODDS
+    probability = 1 / (1 + sum(map(math.exp, choice.odds.values())) + unlisted)
+    recogniser, total = evidence[text] - evidence[span.read], -choice.odds.get(span.read, 0)
+    scores = {"recogniser": round(recogniser, 2), "language": round(total - recogniser, 2)}
+    return Word(span.read, text, probability, scores, line, span.steps)
 
 
-def _edited(line: TextLine, aligned: AlignedLine, edits: dict[Edit, float]) -> TextLine:
-    tokens, box = _apply(aligned.tokens, edits), line.box
-    text = " ".join(filter(None, tokens))
-    if (centres := aligned.witnesses.centres(text)) is None:
+def _mended(line: TextLine, words: list[Word]) -> TextLine:
+    if not (changed := [word.correction(line.box) for word in words if word.text != word.read]):
         return line
-    between = np.rint((centres[1:] + centres[:-1]) / 2).astype(int).clip(box.left, box.right)
-    edges = [box.left, *between.tolist(), box.right]
-    corrections = []
-    for edit, odds in edits.items():
-        first = sum(len(token) + 1 for token in tokens[: edit.start] if token)
-        place = box._replace(left=edges[first], right=edges[first + len(edit.text)])
-        scores = {"recogniser": round(edit.evidence, 2), "language": round(odds, 2)}
-        corrections.append(Correction(place, edit.read, edit.text, scores))
-    return TextLine(
-        box, text, line.confidence, tuple(corrections), tuple((centres - box.left).tolist())
-    )
+    return line._replace(text=" ".join(word.text for word in words), corrections=tuple(changed))
 
 
 def _rows(page: Pixels, line: TextLine) -> list[TextLine]:
@@ -157,7 +170,5 @@ def _rows(page: Pixels, line: TextLine) -> list[TextLine]:
 
 
 def _reunited(line: TextLine, rows: list[TextLine]) -> TextLine:
-    if len(rows) == 1:
-        return rows[0]
     corrections = tuple(correction for row in rows for correction in row.corrections)
     return line._replace(text="\n".join(row.text for row in rows), corrections=corrections)

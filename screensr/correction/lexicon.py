@@ -1,4 +1,4 @@
-"""Known words, and the search for the readings of a lattice that are made of them."""
+"""Known words, and the search for the readings of a word that are made of them."""
 
 import math
 from collections.abc import Mapping
@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from screensr.correction.protection import letters_of
-from screensr.ocr.lattice import SYMBOLS, Lattice
+from screensr.networks.alphabet import SYMBOLS
 
-_BEAM = 80
+_BEAM = 32
 _REMEMBERED = 50_000
-_BRANCHES = 14
-_LEAST_CHANCE = 4e-5
+_BRANCHES = 8
+_LEAST_PROBABILITY = 3e-4
 _PRIOR_WEIGHT = 0.7
-_LETTER_BONUS = 1.4
+_LETTER_BONUS = 1.0
 """A recogniser has already paid for each letter's rarity, and must not pay twice."""
 _UNKNOWN_WORD, _UNKNOWN_LETTER = -16.0, -2.2
 _MARK = -4.0
@@ -38,7 +38,7 @@ class _Prior(NamedTuple):
 class Lexicon:
     """Lower-case words, each with a rough log frequency, on top of those of a `base`."""
 
-    def __init__(self, words: Mapping[str, float], base: "Lexicon | None" = None) -> None:
+    def __init__(self, words: Mapping[str, float], base: Lexicon | None = None) -> None:
         prefixes: dict[str, float] = {}
         for word, prior in sorted(words.items(), key=itemgetter(1)):
             prefixes.update((word[:n], prior) for n in range(1, len(word) + 1))
@@ -73,33 +73,35 @@ class Lexicon:
             prior = self._extend(prior, symbol)
         return prior.settled
 
-    def readings(self, lattice: Lattice) -> list[str]:
+    def readings(self, log_probs: np.ndarray) -> list[str]:
         """CTC's prefix search, which spends its width on what could still become known words."""
-        chances = np.exp(lattice.log_probs.astype(float))
-        usable = chances * _USABLE
+        probs = np.exp(log_probs.astype(float))
+        usable = probs * _USABLE
         priors = {"": _Prior()}
-        # For each text: its chance so far, ending in a blank and in its last character.
+        # For each text: its probability so far, ending in a blank and in its last character.
         beam = {"": [1.0, 0.0]}
         for blank, row, codes in zip(
-            chances[:, 0].tolist(), usable, np.argsort(-usable, 1)[:, :_BRANCHES], strict=True
+            probs[:, 0].tolist(), usable, np.argsort(-usable, 1)[:, :_BRANCHES], strict=True
         ):
-            branches = [(SYMBOLS[c], float(row[c])) for c in codes if row[c] > _LEAST_CHANCE]
+            branches = [(SYMBOLS[c], float(row[c])) for c in codes if row[c] > _LEAST_PROBABILITY]
             grown = {text: [sum(ends) * blank + 1e-300, 0.0] for text, ends in beam.items()}
             merits = [sum(ends) * priors[text].odds for text, ends in beam.items()]
             for (text, (closed, open_)), merit in zip(beam.items(), merits, strict=True):
-                for symbol, chance in branches:
+                for symbol, prob in branches:
                     if symbol == " " and text[-1:] in ("", " "):
-                        grown[text][0] += (closed + open_) * chance
+                        grown[text][0] += (closed + open_) * prob
                         continue
                     if is_repeat := text.endswith(symbol):
-                        grown[text][1] += open_ * chance
-                    if merit * chance > merits[0] * _LEAST_CHANCE:
+                        grown[text][1] += open_ * prob
+                    if merit * prob > merits[0] * _LEAST_PROBABILITY:
                         if (longer := text + symbol) not in priors:
                             priors[longer] = self._extend(priors[text], symbol)
                         reached = closed if is_repeat else closed + open_
-                        grown.setdefault(longer, [0.0, 0.0])[1] += reached * chance
+                        grown.setdefault(longer, [0.0, 0.0])[1] += reached * prob
             ranked = sorted(((sum(p) * priors[t].odds, t) for t, p in grown.items()), reverse=True)
             beam = {
-                t: grown[t] for merit, t in ranked[:_BEAM] if merit >= ranked[0][0] * _LEAST_CHANCE
+                t: grown[t]
+                for merit, t in ranked[:_BEAM]
+                if merit >= ranked[0][0] * _LEAST_PROBABILITY
             }
         return list(dict.fromkeys(text.strip() for text in beam))

@@ -1,6 +1,7 @@
 """What is never changed, and never made: numbers, dates, amounts, addresses and hashes."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _LATIN = "[A-Za-zÀ-ÖØ-öø-ž]+"
@@ -36,5 +37,6 @@ def may_change(tokens: Sequence[str], index: int) -> bool:
     return is_plain_word(token) and not (after_number and (is_short or before_number))
 
 
-def letters_of(token: str) -> list[str]:
-    return _LETTERS.findall(token.lower())
+def letters_of(text: str) -> list[str]:
+    """Its runs of letters in lower case, each accent joined to its letter."""
+    return _LETTERS.findall(unicodedata.normalize("NFC", text.lower()))

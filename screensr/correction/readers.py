@@ -14,11 +14,5 @@ def open_reader(
     device: Device,
     threads: int | None = None,
 ) -> tuple[Ocr, Correct | None]:
-    if correction is None:
-        return open_engine(engine, language, threads), None
-    # The corrector's own RapidOCR remembers what it saw, so no line goes through it twice.
-    other = (
-        None if (engine, language) == ("rapidocr", None) else open_engine(engine, language, threads)
-    )
-    corrector = correction.open(device, threads)
-    return other or corrector.ocr, corrector.correct
+    ocr = open_engine(engine, language, threads)
+    return ocr, correction.open(device, threads).correct if correction else None

@@ -1,132 +1,157 @@
-"""Drawing corrected words back into the enlarged picture."""
+"""Drawing the words that are sure back into the enlarged picture."""
 
+import math
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
-from PIL import Image
-from torch import Tensor
 
-from screensr.core.frame import Box, Correction, Frame, Pixels, Size
-from screensr.correction.corrector import Corrector
-from screensr.correction.following import Follower
-from screensr.correction.screen import overlaps
-from screensr.correction.strip import Strip
-from screensr.networks.alphabet import ALPHABET, encode
-from screensr.networks.checkpoint import load_helper
-from screensr.networks.redraw import Redraw
+from screensr.core.frame import Box, Correction, Frame, Pixels
+from screensr.correction.corrector import Corrector, Word
+from screensr.correction.drawing import LineDrawer, faded_in, misfit
+from screensr.networks.alphabet import DRAWN_HEIGHT, FOREIGN
+from screensr.ocr.engines import open_engine
 from screensr.ocr.lines import TextLine
-from screensr.ocr.motion import Mark, Motion
+from screensr.ocr.motion import Mark
+from screensr.ocr.recogniser_ctc import log_likelihoods
+from screensr.ocr.tracker import LineTracker, Track
+from screensr.video.convert import resize
 
-_CONTEXT = 16
-_FEATHER = 2
-_KERNEL_REACH = 3
-_ROUNDING = 4.0
-"""Squared levels of error that are no sign of anything."""
-_FIT = 2.0
-_FIT_ONCE_SHOWN = 4.0
-"""How many times the plain word's squared error a redrawn one may have, once scaled down. A word
-that is already on show has more room, so that the codec's noise does not take it away."""
+_SURE, _SURE_NUMBER = 0.85, 0.97
+_SURE_ONCE_SHOWN = 0.5
+_FIT, _FIT_ONCE_SHOWN = 2.0, 4.0
+"""The most `misfit`. A word on show has more room, so that the codec's noise does not take it."""
+_MOST_FOREIGN = 0.2
+_TALLEST = DRAWN_HEIGHT - 2
 
 
 @dataclass
-class _Word:
-    """A correction, which lasts for as long as its own pixels can be followed."""
+class _DrawnWord:
+    """It is drawn once, and lasts for as long as its own pixels can be followed."""
 
     correction: Correction
     mark: Mark
-    area: Box
-    """What the network sees, from the word's top left."""
-    codes: Tensor
-    centres: Tensor
-    last: tuple[Tensor, Pixels] | None = None
-    """What the network last saw, and drew."""
+    luma: Pixels
+    is_number: bool
+    under: Pixels | None = None
+    """The restored pixels against which it was last checked."""
+    shown: Pixels | None = None
 
 
 class Redrawer:
     """For the frames of one stream, in order."""
 
     def __init__(self, corrector: Corrector) -> None:
-        self._corrector = corrector
-        self._network = load_helper("redraw", Redraw)
-        self._last: tuple[Pixels, Frame] | None = None
-        self._words: list[_Word] = []
+        self._corrector, self._drawer = corrector, LineDrawer()
+        self._ocr = open_engine("rapidocr", threads=corrector.threads)
+        self._seen: Counter[str] = Counter()
+        self._words: list[_DrawnWord] = []
+        self._last: Frame | None = None
 
     def __call__(self, small: Frame, large: Frame) -> Frame:
-        """`large` is a whole multiple of `small`. Only the luma of corrected words changes."""
-        if self._last is None or self._last[0].shape != large.y.shape:
-            self._follower = Follower(self._corrector.ocr, large.y)
-            self._words, self._last = [], None
-        if self._last is None or self._last[0] is not large.y or self._follower.is_waiting:
-            self._update_words(large.y)
-            luma = large.y.copy()
-            # A word that is refused once is forgotten, so that it cannot come and go.
-            self._words = [w for w in self._words if self._paste(w, small.y, large.y, luma)]
-            corrections = tuple(w.correction._replace(box=w.mark.box) for w in self._words)
-            self._last = large.y, replace(large, y=luma, corrections=corrections)
-        return replace(large, y=self._last[1].y, corrections=self._last[1].corrections)
+        """`large` is `small` restored, at any size. Only the luma of drawn words changes."""
+        if self._last is None or self._last.size != large.size:
+            self._tracker, self._words = LineTracker(self._ocr), []
+            self._lines: dict[Track, str] = {}
+        elif large.unchanged and not self._tracker.is_waiting:
+            return replace(large, y=self._last.y, corrections=self._last.corrections)
+        plain, luma = resize(small, large.size).y, large.y.copy()
+        self._update_words(plain, large.y)
+        # A word that is refused once is forgotten, so that it cannot come and go.
+        enlargement = large.size.height / small.size.height
+        self._words = [w for w in self._words if self._fits(w, plain, large.y, enlargement)]
+        for word in self._words:
+            luma[word.mark.box.slices] = word.shown
+        corrections = tuple(w.correction._replace(box=w.mark.box) for w in self._words)
+        self._last = replace(large, y=luma, corrections=corrections, unchanged=False)
+        return self._last
 
-    def _update_words(self, page: Pixels) -> None:
-        (fresh, others), motion = self._follower.update(page), self._follower.motion
-        self._words = [word for word in self._words if motion.follow(word.mark, searches=False)]
-        for line in self._corrector.correct(page, fresh, others) if fresh else ():
-            self._words = [word for word in self._words if not _contradicts(line, word)]
-            shown = [word.mark.box.grown(-_FEATHER) for word in self._words]
-            for word in _words_of(line, page, motion):
-                if not any((word.mark.box & box).area for box in shown):
-                    self._words.append(word)
+    def _update_words(self, plain: Pixels, restored: Pixels) -> None:
+        due = [t for t in self._tracker.update(restored) if t.box.size.height <= _TALLEST]
+        boxes = [track.box for track in due]
+        self._lines = {t: self._lines[t] for t in self._tracker.tracks if t in self._lines}
+        self._words = [w for w in self._words if self._tracker.motion.follow(w.mark)]
+        if not boxes:
+            return
+        recognised = self._corrector.recogniser.read(plain, restored, boxes)
+        lines = [
+            TextLine(box, line.text if line.foreign <= _MOST_FOREIGN else "", 1)
+            for box, line in zip(boxes, recognised, strict=True)
+        ]
+        others = [TextLine(track.box, text, 1) for track, text in self._lines.items()]
+        self._lines |= {track: line.text for track, line in zip(due, lines, strict=True)}
+        decided = self._corrector.decide(lines, recognised, others, self._seen)
+        with ThreadPoolExecutor(self._corrector.threads) as pool:
+            drawn = pool.map(lambda *line: self._draw(plain, restored, *line), boxes, decided)
+            for box, words, new in zip(boxes, decided, drawn, strict=True):
+                self._replace(box, words, new)
 
-    def _draw(self, word: _Word, plain: Pixels) -> Pixels:
-        strip = Strip.at(plain, word.area.moved(*word.mark.box[:2]))
-        if word.last is None or not torch.equal(word.last[0], strip.pixels):
-            drawn = self._network(strip.pixels, strip.ink, word.codes, word.centres)
-            word.last = strip.pixels, (drawn[0, 0] * 255).round().clamp(0, 255).byte().numpy()
-        return word.last[1][Box.at(-word.area.left, -word.area.top, word.mark.box.size).slices]
+    def _draw(
+        self, plain: Pixels, restored: Pixels, line: Box, words: Sequence[Word]
+    ) -> list[_DrawnWord]:
+        sure = list(filter(_is_sure, words))
+        # Text that the model left alone is sharp already.
+        if not sure or np.array_equal(plain[line.slices], restored[line.slices]):
+            return []
+        centres = np.concatenate([word.centres() for word in sure])
+        text = "".join(word.text for word in sure)
+        inked = [character != " " for character in text]
+        area, luma = self._drawer.draw(plain, restored, line, text.replace(" ", ""), centres[inked])
+        drawn = []
+        for word in sure:
+            correction = word.correction(line)
+            box = correction.box.grown(1) & area & Box.of(plain)
+            if min(box.size) > 2:
+                pixels = luma[box.moved(-area.left, -area.top).slices]
+                drawn.append(
+                    _DrawnWord(correction, self._tracker.motion.mark(box), pixels, _is_number(word))
+                )
+        return drawn
 
-    def _paste(self, word: _Word, small: Pixels, plain: Pixels, luma: Pixels) -> bool:
-        """Fade the word in, unless it then fits the input much worse."""
-        box, scores = word.mark.box, word.correction.scores
-        before, error = luma[box.slices].copy(), _misfit(luma, small, box)
-        down, across = (
-            np.minimum(np.arange(side), np.arange(side)[::-1]).clip(0, _FEATHER) + 1
-            for side in before.shape
+    def _replace(self, line: Box, words: Sequence[Word], new: list[_DrawnWord]) -> None:
+        """On a line that was read again, a word on show stays if it still reads the same."""
+        texts, kept, shown = {word.text for word in words}, [], []
+        for word in self._words:
+            is_on_line = 2 * (word.mark.box & line).area > word.mark.box.area
+            if not is_on_line or word.correction.after in texts:
+                kept.append(word)
+                shown += [word.mark.box] * is_on_line
+        free = (
+            w
+            for w in new
+            if all(2 * (w.mark.box & box).area < min(box.area, w.mark.box.area) for box in shown)
         )
-        change = self._draw(word, plain) - before.astype(np.float32)
-        luma[box.slices] = np.rint(before + change * np.outer(down, across) / (_FEATHER + 1) ** 2)
-        fit = (_misfit(luma, small, box) + _ROUNDING) / (error + _ROUNDING)
-        if fit > (_FIT_ONCE_SHOWN if "fit" in scores else _FIT):
-            luma[box.slices] = before
-            return False
-        scores.setdefault("fit", round(fit, 2))
-        return True
+        self._words = [*kept, *free]
+
+    def _fits(self, word: _DrawnWord, plain: Pixels, restored: Pixels, enlargement: float) -> bool:
+        box, is_new = word.mark.box, word.under is None
+        under = restored[box.slices]
+        if word.under is not None and np.array_equal(under, word.under):
+            return True
+        word.under, word.shown = under.copy(), faded_in(word.luma, under)
+        fit = misfit(word.shown, under, plain[box.slices], enlargement)
+        if is_new:
+            word.correction.scores["fit"] = round(fit, 2)
+            return fit <= _FIT
+        return fit <= _FIT_ONCE_SHOWN and (
+            not word.is_number or self._still_reads(word, plain, restored)
+        )
+
+    def _still_reads(self, word: _DrawnWord, plain: Pixels, restored: Pixels) -> bool:
+        """One digit can turn into another with hardly a change in the blurred pixels."""
+        [line] = self._corrector.recogniser.read(plain, restored, [word.mark.box.grown(-1)])
+        [score] = log_likelihoods([line.log_probs], [f" {word.correction.after} "])
+        return bool(score > math.log(_SURE_ONCE_SHOWN))
 
 
-def _contradicts(line: TextLine, word: _Word) -> bool:
-    """Out of focus, other text can look like the word that was there."""
-    return overlaps(line.box, word.mark.box) and word.correction.after not in line.text
+def _is_number(word: Word) -> bool:
+    return any(map(str.isdigit, word.text))
 
 
-def _words_of(line: TextLine, page: Pixels, motion: Motion) -> list[_Word]:
-    """Those of its corrections that the network can draw."""
-    if not line.centres or not (strip := Strip.of(page, line.box)).is_life_size:
-        return []
-    codes = torch.tensor([[max(0, ALPHABET.find(character)) for character in line.text]])
-    words = []
-    for correction in line.corrections:
-        if (box := correction.box & strip.area).area and encode(correction.after):
-            size = Size(box.size.even().width + 2 * _CONTEXT, strip.area.size.height)
-            area = Box.at(-_CONTEXT, strip.area.top - box.top, size)
-            centres = torch.tensor([line.centres]) + line.box.left - box.left + _CONTEXT
-            words.append(_Word(correction, motion.mark(box), area, codes, centres))
-    return words
-
-
-def _misfit(luma: Pixels, small: Pixels, box: Box) -> float:
-    """The mean squared error, in a box, of the picture scaled down again."""
-    scale = luma.shape[1] // small.shape[1]
-    inner = box.scaled(1 / scale).grown(1) & Box.of(small)
-    outer = inner.grown(_KERNEL_REACH) & Box.of(small)
-    picture = Image.fromarray(luma[outer.scaled(scale).slices].astype(np.float32))
-    shrunk = np.asarray(picture.resize(outer.size, Image.Resampling.LANCZOS))
-    errors = shrunk[inner.moved(-outer.left, -outer.top).slices] - small[inner.slices]
-    return float(np.square(errors).mean())
+def _is_sure(word: Word) -> bool:
+    least = _SURE_NUMBER if _is_number(word) else _SURE
+    return (
+        word.probability > least and FOREIGN not in word.text and any(map(str.isalnum, word.text))
+    )

@@ -1,6 +1,5 @@
 """What a user can choose about text correction. Reading this needs no torch."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from screensr.core.choices import LANGUAGE_MODEL, Device
 from screensr.core.errors import ScreensrError, require
 from screensr.core.files import read_text
 from screensr.core.machine import cores
+from screensr.correction.protection import letters_of
 
 if TYPE_CHECKING:
     from screensr.correction.corrector import Corrector
@@ -33,7 +33,7 @@ class TextCorrection:
             raise ScreensrError("words: give a list of words, not one string")
         object.__setattr__(self, "words", tuple(self.words))
 
-    def open(self, device: Device = "auto", threads: int | None = None) -> "Corrector":
+    def open(self, device: Device = "auto", threads: int | None = None) -> Corrector:
         from screensr.correction.corrector import Corrector
 
         return Corrector(self.language_model, self.words, device, threads or cores())
@@ -41,7 +41,7 @@ class TextCorrection:
 
 def read_words(path: Path) -> tuple[str, ...]:
     """Anything but letters separates them."""
-    words = sorted(set(re.findall(r"[^\W\d_]+", read_text(path))))
+    words = sorted(set(letters_of(read_text(path))))
     if not 0 < len(words) <= MOST_WORDS:
         raise ScreensrError(f"{path}: must hold from 1 to {MOST_WORDS:,} words")
     return tuple(words)

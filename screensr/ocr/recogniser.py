@@ -109,6 +109,13 @@ def cut_strip(page: Pixels, area: Box) -> Pixels:
     return page[rows].take(np.arange(area.left, area.right), axis=1, mode="clip")
 
 
+def word_box(centres: np.ndarray, line: Box) -> Box:
+    """Around the characters of a line that have these columns."""
+    pitch = (centres[-1] - centres[0]) / max(1, len(centres) - 1)
+    reach = max(0.65 * pitch, 0.25 * line.size.height)
+    return line._replace(left=round(centres[0] - reach), right=round(centres[-1] + reach))
+
+
 def _word_spans(log_probs: np.ndarray, columns: np.ndarray, box: Box) -> list[RecognisedWord]:
     """The words of the likeliest path, with no probability yet."""
     codes, starts, stops = best_path(log_probs)
@@ -117,13 +124,9 @@ def _word_spans(log_probs: np.ndarray, columns: np.ndarray, box: Box) -> list[Re
     groups = np.split(letters, np.flatnonzero(np.diff(letters) > 1) + 1) if len(letters) else []
     words = []
     for number, group in enumerate(groups):
-        first, last = group[0], group[-1]
         start = stops[groups[number - 1][-1]] if number else 0
         stop = starts[groups[number + 1][0]] if number + 1 < len(groups) else len(log_probs)
-        pitch = (centres[last] - centres[first]) / (last - first) if last > first else 0
-        reach = max(0.65 * pitch, 0.25 * box.size.height)
-        left, right = round(centres[first] - reach), round(centres[last] + reach)
         text = "".join(SYMBOLS[code] for code in codes[group])
-        place = box._replace(left=left, right=right)
+        place = word_box(centres[group], box)
         words.append(RecognisedWord(text, place, 0, slice(int(start), int(stop))))
     return words

@@ -50,3 +50,28 @@ def _forward(windows: list[np.ndarray], texts: list[str]) -> np.ndarray:
     rows, ends = np.arange(len(texts)), np.array([2 * len(text) for text in texts])
     total = reached[rows, ends] + reached[rows, ends - 1] * (ends > 0)
     return np.asarray(np.log(total.clip(1e-300)))
+
+
+def align(log_probs: np.ndarray, text: str) -> np.ndarray | None:
+    """(characters, 2): each one's first step and the step after its last, on the likeliest path
+    that spells `text` between two spaces. None if there are too few steps."""
+    codes = symbol_codes(f" {text} ")
+    found, starts, stops = best_path(log_probs)
+    if found.tolist() == codes:
+        return np.stack([starts, stops], 1)[1:-1]
+    states = np.zeros(2 * len(codes) + 1, np.intp)
+    states[1::2] = codes
+    ways = np.full((3, len(states)), -np.inf)
+    skip_cost = np.where(states[2:] != states[:-2], 0, -np.inf)
+    ways[0, 0], moves = 0, []
+    for row in log_probs[:, states]:
+        ways[1, 1:], ways[2, 2:] = ways[0, :-1], ways[0, :-2] + skip_cost
+        moves.append(ways.argmax(0))
+        ways[0] = ways.max(0) + row
+    path = [len(states) - 2 + int(ways[0, -2:].argmax())]
+    if ways[0, path[0]] == -np.inf:
+        return None
+    for move in moves[:0:-1]:
+        path.append(path[-1] - move[path[-1]])
+    wanted = 3 + 2 * np.arange(len(text))
+    return np.stack([np.searchsorted(path[::-1], wanted, side) for side in ("left", "right")], 1)
