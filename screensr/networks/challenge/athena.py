@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from screensr.networks.challenge.initialisation import high_pass
 from screensr.networks.layers import Residual, conv, shuffle_onto, tail
 from screensr.networks.network import Network
 
@@ -16,7 +17,7 @@ class Athena(Network):
         self.scales = (scale,)
         widths = {2: channels // 4, 4: channels // 4, 6: channels // 2}
         self.paths = nn.ModuleList(
-            nn.Conv2d(3, width, side, 2, side // 2 - 1, bias=False)
+            high_pass(nn.Conv2d(3, width, side, 2, side // 2 - 1, bias=False))
             for side, width in widths.items()
         )
         body = (Residual(conv(channels, channels, bias=False), nn.ReLU()) for _ in range(2))

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from screensr.networks.challenge.initialisation import high_pass
 from screensr.networks.layers import Residual, conv, shuffle_onto, tail
 from screensr.networks.network import Network
 
@@ -30,7 +31,7 @@ class Cspsr(Network):
             )
             for _ in range(blocks)
         ]
-        self.layers = nn.Sequential(conv(3, channels), *body, tail(channels, scale))
+        self.layers = nn.Sequential(high_pass(conv(3, channels)), *body, tail(channels, scale))
 
     def forward(self, small: Tensor, scale: int) -> Tensor:
         return shuffle_onto(small, self.layers(small), scale)

@@ -4,6 +4,7 @@ import torch
 from spandrel.architectures.SAFMN.__arch.safmn import CCM, SAFM
 from torch import Tensor, nn
 
+from screensr.networks.challenge.initialisation import high_pass
 from screensr.networks.layers import Residual, conv, padded_to, shuffle_onto, tail
 from screensr.networks.network import Network
 
@@ -57,7 +58,7 @@ class Ffcir(Network):
             body.append(Residual(Branches(channels), conv(2 * channels, channels, 1)))
             body.append(Residual(CCM(channels, 2)))
         self.layers = nn.Sequential(
-            conv(3, channels), GlobalResponseNorm(channels), body, tail(channels, scale)
+            high_pass(conv(3, channels)), GlobalResponseNorm(channels), body, tail(channels, scale)
         )
 
     def forward(self, small: Tensor, scale: int) -> Tensor:

@@ -1,5 +1,6 @@
 """FSRCNN (Dong et al., 2016): extract, shrink, map, expand, deconvolve."""
 
+import torch
 from torch import Tensor, nn
 
 from screensr.networks.layers import conv
@@ -20,6 +21,18 @@ class Fsrcnn(Network):
             self.layers.extend([layer, nn.PReLU(outputs)])
         self.enlarge = nn.ConvTranspose2d(channels, 3, 9, scale, 4, scale - 1)
         nn.init.normal_(self.enlarge.weight, std=1e-3)
+        self._start_as_nearest_neighbour(scale)
+
+    @torch.no_grad()
+    def _start_as_nearest_neighbour(self, scale: int) -> None:
+        """With no skip connection, it would spend thousands of steps learning to copy its input."""
+        for layer in self.layers:
+            if isinstance(layer, nn.PReLU):
+                layer.weight[:3] = 1
+            elif isinstance(layer, nn.Conv2d) and layer.bias is not None:
+                nn.init.dirac_(layer.weight[:3])
+                layer.bias[:3] = 0
+        self.enlarge.weight[:3, :, 4 : 4 + scale, 4 : 4 + scale] += torch.eye(3)[..., None, None]
 
     def forward(self, small: Tensor, scale: int) -> Tensor:
         large: Tensor = self.enlarge(self.layers(small - 0.5))

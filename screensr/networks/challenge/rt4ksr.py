@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from screensr.networks.challenge.initialisation import high_pass
 from screensr.networks.layers import conv, fixed_conv, shuffle_onto, tail
 from screensr.networks.network import AtScale, Network
 
@@ -44,7 +45,7 @@ class Rt4ksr(Network):
         def block() -> nn.Sequential:
             return nn.Sequential(ChannelNorm(channels), WideConv(channels), nn.GELU())
 
-        self.head = nn.Sequential(nn.PixelUnshuffle(2), conv(12, channels))
+        self.head = nn.Sequential(nn.PixelUnshuffle(2), high_pass(conv(12, channels)))
         self.body = nn.Sequential(*(block() for _ in range(blocks)))
         self.detail = block()
         self.tail = nn.Sequential(block(), tail(channels, 2 * scale), nn.PixelShuffle(2))
