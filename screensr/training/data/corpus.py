@@ -21,8 +21,8 @@ _MARKS = LATIN[LATIN.index("€") :]
 _ANY = 3 * (string.ascii_letters + string.digits) + string.punctuation + _MARKS
 _ACCENTS = {
     letters[0]: letters[1:]
-    for letters in """aáàâäãåąăæā cçčć dďđ eéèêëęěėē gğ iíìîï\u0131ī lłľ nñńň oóòôöõøőœ rř sšśşșß tťț
-    uúùûüůűū yý zžźż""".split()
+    for letters in """aáàâäãåąăæā cçčć dďđ eéèêëęěėē gğ iíìîï\u0131ī lłľ nñńň oóòôöõøőœ rř sšśşșß
+    tťț uúùûüůűū yý zžźż""".split()
 }
 
 

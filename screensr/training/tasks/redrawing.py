@@ -22,6 +22,8 @@ _COLUMN_JITTER = 0.9
 """The recogniser places a character to about this many pixels, and a whole line to half that."""
 _UNTOLD_WORDS = 0.15
 """Unsure words are left out in use, so some are in training."""
+_PLAIN_SHARE = 0.08
+"""Of lines that no model has restored, as with `lanczos`."""
 _SURE_CHARACTER = 0.7
 _MARGIN = 8
 _SPACE = SYMBOLS.index(" ")
@@ -67,6 +69,8 @@ class Redrawing(LineTask):
     def _draw(self, batch: LineBatch) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The lines as the model made them, redrawn and sharp; and a mask of their boxes."""
         pictures, device = self.pictures(batch), batch.boxes.device
+        is_plain = torch.rand_like(pictures[:, 0, :1, :1]) < _PLAIN_SHARE
+        pictures[:, 1] = torch.where(is_plain, pictures[:, 0], pictures[:, 1])
         left, top, right, bottom = batch.boxes.split(1, 1)
         first = (top + bottom - DRAWN_HEIGHT) // 2 + torch.randint_like(top, -1, 2)
         rows = first + torch.arange(DRAWN_HEIGHT, device=device)
