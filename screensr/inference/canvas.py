@@ -1,126 +1,129 @@
-"""The enlarged picture, kept between frames and repainted where the input changed."""
+"""The output picture, put together in each frame from plain, kept, moved and computed cells."""
 
-import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
-import cv2
 import numpy as np
 
-from screensr.core.frame import Box, Frame, Pixels, Size
-from screensr.inference.changes import CELL, Cells, Change, ChangeTracker, as_cells, bounds
+from screensr.core.frame import Box, Frame
+from screensr.inference.budget import Budget
+from screensr.inference.cells import Cells, paste
+from screensr.inference.changes import ChangeTracker, Plan
 from screensr.inference.engine import Engine, Planes
-from screensr.inference.tiles import LARGEST_TILE, cost, cover, surroundings
-from screensr.video.convert import crop, resize
+from screensr.inference.planes import Layout, copied, run_tile, same_planes
+from screensr.inference.selection import Selector
+from screensr.inference.tiles import LARGEST_GPU_TILE, LARGEST_TILE, Tiler
 
-_LARGEST_LIVE_TILE = 6_000
-_FIRST_SECONDS_PER_PIXEL = 3e-6
-_PAINTING_SHARE = 0.15
-"""The part of a frame's budget that is kept for what follows the network."""
+_LARGEST_WHOLE_TILE = 40_000
+_SHORTEST_FRAME = 1 / 120
 
-Pending = Callable[[], Frame]
+type Pending = Callable[[], Frame]
 """Waits for a frame's result. These must be called in the order of their frames."""
 
 
 class TiledCanvas:
-    """Computes changed rectangles on a pool of threads.
+    """For a local network. Computes what the tracker asks for, on a pool of threads.
 
-    With a `budget` in seconds, tiles that do not fit in it wait for a later frame.
+    With a `budget`, tiles that do not fit in it are deferred to a later frame.
     """
 
     def __init__(
-        self, engine: Engine, size: Size, threads: ThreadPoolExecutor, budget: float | None = None
+        self, engine: Engine, layout: Layout, threads: ThreadPoolExecutor, budget: Budget | None
     ) -> None:
-        self.size = size
-        self._engine, self._threads, self._budget = engine, threads, budget
-        assert engine.card.context is not None
-        scale, self._context = engine.card.scale, engine.card.context
-        # The output's chroma can only be moved by whole samples.
-        self._tracker = ChangeTracker(size, scroll_step=1 + scale % 2)
-        self._sides = (CELL * scale, CELL * scale // 2, CELL * scale // 2)
-        self._planes = tuple(
-            np.empty(self._tracker.grid.times(s)[::-1], np.uint8) for s in self._sides
-        )
+        self._engine, self._layout, self._threads, self._budget = engine, layout, threads, budget
+        self._tiler = Tiler.of(engine.card)
+        # The tolerances are those of text, which a network that only enlarges may not be meant for.
+        self._tracker = ChangeTracker(layout.grid, layout.side, tolerant=engine.card.scale == 1)
+        self._selector = Selector(engine, layout.grid)
+        self._input: Planes = ()
+        self._painted: Planes = ()
         self._shown: Planes = ()
-        self._deferred: Cells | None = None
-        self._seconds_per_pixel = _FIRST_SECONDS_PER_PIXEL
+        self._deferred = np.zeros(layout.grid[::-1], bool)
 
-    def submit(self, frame: Frame) -> Pending:
-        started = time.perf_counter()
-        change = self._tracker.update(frame, self._deferred)
-        if change is None:
+    def submit(self, frame: Frame, subsample: bool) -> Pending:
+        has_work = self._tracker.wait(max(float(frame.duration), _SHORTEST_FRAME))
+        if not has_work and same_planes(frame.planes, self._input):
             return lambda: replace(frame.with_planes(self._shown), unchanged=True)
-        deadline = self._budget and started + self._budget * (1 - _PAINTING_SHARE)
-        largest = _LARGEST_LIVE_TILE if deadline else LARGEST_TILE
-        whole = [Box.at(0, 0, self._tracker.grid)]
-        tiles = whole if self._engine.on_gpu else cover(change.detailed, self._context, largest)
+        small = copied(frame)  # The caller may reuse its buffers.
+        self._input, plain = small.planes, self._layout.plain(small)
+        plan = self._tracker.plan(plain, partial(self._selector, plain.y))
+        jobs = {}
+        if tiles := self._tiles(plan.compute):
+            source = self._layout.network_input(small, plain)
+            # The first tile always runs, so that even a machine too slow for the budget converges.
+            jobs = {
+                tile: self._threads.submit(self._compute, source, tile, tile is tiles[0])
+                for tile in tiles
+            }
+        return lambda: self._paint(small, plain, plan, jobs, subsample)
+
+    def _tiles(self, cells: Cells) -> list[Box]:
+        if self._engine.on_gpu and cells.any():  # The same shape every time replays as one graph.
+            return self._tiler.cover(np.ones_like(cells), LARGEST_GPU_TILE)
+        largest = self._budget.largest_tile() if self._budget else LARGEST_TILE
+        tiles = self._tiler.cover(cells, largest)
         # A screen that keeps changing at its top must not starve the rest.
-        if (deferred := self._deferred) is not None:
-            tiles.sort(key=lambda tile: not deferred[tile.slices].any())
-        # The first tile always runs, so that even a machine too slow for the budget converges.
-        jobs = {
-            tile: self._threads.submit(self._compute, change.pixels, tile, deadline if n else None)
-            for n, tile in enumerate(tiles)
-        }
-        return lambda: self._paint(frame, change, jobs)
+        return sorted(tiles, key=lambda tile: not self._deferred[tile.slices].any())
 
-    def _compute(self, pixels: Pixels, tile: Box, deadline: float | None) -> Planes | None:
-        started = time.perf_counter()
-        work = cost(tile, self._context)
-        if deadline and started + work * self._seconds_per_pixel > deadline:
-            return None
-        inner, outer = surroundings(tile, self._context, self._tracker.grid)
-        planes = self._engine.run(pixels[outer.slices])
-        rate = (time.perf_counter() - started) / work
-        self._seconds_per_pixel += 0.2 * (rate - self._seconds_per_pixel)
-        return tuple(
-            plane[inner.scaled(side / CELL).slices]
-            for plane, side in zip(planes, self._sides, strict=True)
-        )
+    def _compute(self, source: Frame, tile: Box, is_first: bool) -> Planes | None:
+        run = partial(run_tile, self._engine, [source], tile)
+        return self._budget.spend(run, self._tiler.cost(tile), is_first) if self._budget else run()
 
-    def _paint(self, frame: Frame, change: Change, jobs: dict[Box, Future[Planes | None]]) -> Frame:
-        self._paint_scrolled(change)
-        self._paint_flat(change)
-        deferred = np.zeros_like(change.detailed)
+    def _paint(
+        self,
+        small: Frame,
+        plain: Frame,
+        plan: Plan,
+        jobs: dict[Box, Future[Planes | None]],
+        subsample: bool,
+    ) -> Frame:
+        planes, self._deferred = copied(plain).planes, plan.compute.copy()
+        for target, source in zip(planes, self._painted, strict=False):
+            paste(target, source, plan.keep)
+        for move in plan.moves:
+            move.apply(planes, self._painted)
         for tile, job in jobs.items():
-            if (planes := job.result()) is None:
-                deferred[tile.slices] = change.detailed[tile.slices]
-            else:
-                self._paste(planes, tile, change.detailed)
-        self._deferred = deferred if deferred.any() else None
-        if self._deferred is not None:
-            self._paint_plain(frame, change, deferred)
-        large = Box.at(0, 0, self.size.times(self._engine.card.scale))
-        self._shown = tuple(p.copy() for p in crop(frame.with_planes(self._planes), large).planes)
-        return replace(frame.with_planes(self._shown), unchanged=False)
+            # Only the cells asked for: the others in the tile keep their pixels and never flicker.
+            for target, source in zip(planes, job.result() or (), strict=False):
+                place = tile.scaled(len(target) // len(plan.keep))
+                paste(target[place.slices], source, plan.compute[tile.slices])
+                self._deferred[tile.slices] = False
+        if self._budget:
+            self._tracker.defer(self._deferred)
+        result = self._layout.result(small, plain, planes, subsample)
+        unchanged = same_planes(result.planes, self._shown)
+        self._painted, self._shown = planes, result.planes
+        return replace(result, unchanged=unchanged)
 
-    def _paste(self, planes: Planes, tile: Box, cells: Cells) -> None:
-        """Only the given cells: the others in the tile keep their pixels, so they never flicker."""
-        wanted = cells[tile.slices].nonzero()
-        for target, source, side in zip(self._planes, planes, self._sides, strict=True):
-            as_cells(target, side)[tile.slices][wanted] = as_cells(source, side)[wanted]
 
-    def _paint_scrolled(self, change: Change) -> None:
-        if (area := bounds(change.scrolled)).area:
-            source = area.scaled(CELL).moved(-change.shift[0], -change.shift[1])
-            planes = zip(self._planes, self._sides, strict=True)
-            moved = tuple(plane[source.scaled(side / CELL).slices] for plane, side in planes)
-            self._paste(moved, area, change.scrolled)
+class WholeCanvas:
+    """For a network that looks at the whole frame or at past ones: any change recomputes
+    everything, until it has left the network's memory."""
 
-    def _paint_flat(self, change: Change) -> None:
-        where = change.flat.nonzero()
-        if count := len(where[0]):
-            column = as_cells(change.pixels, CELL)[where].reshape(-1, CELL, 3)
-            for target, source, side in zip(
-                self._planes, cv2.split(column), self._sides, strict=True
-            ):
-                large = cv2.resize(
-                    source, (side, side * count), interpolation=cv2.INTER_NEAREST_EXACT
-                )
-                as_cells(target, side)[where] = large.reshape(count, side, side)
+    def __init__(self, engine: Engine, layout: Layout) -> None:
+        self._engine, self._layout = engine, layout
+        self._history: deque[Frame] = deque(maxlen=engine.card.frames)
+        self._shown: Planes = ()
 
-    def _paint_plain(self, frame: Frame, change: Change, cells: Cells) -> None:
-        padded = frame.with_planes(np.asarray(p, np.uint8) for p in cv2.split(change.pixels))
-        plain = resize(padded, padded.size.times(self._engine.card.scale))
-        self._paste(plain.planes, Box.at(0, 0, self._tracker.grid), cells)
+    def submit(self, frame: Frame, subsample: bool) -> Pending:
+        history = self._history
+        unchanged = bool(history) and all(same_planes(frame.planes, f.planes) for f in history)
+        if not unchanged:
+            history.extend([copied(frame)] * (1 if history else self._engine.card.frames))
+            self._shown = self._compute(subsample).planes
+        result = replace(frame.with_planes(self._shown), unchanged=unchanged)
+        return lambda: result
+
+    def _compute(self, subsample: bool) -> Frame:
+        layout, engine = self._layout, self._engine
+        plains = [layout.plain(frame) for frame in self._history]
+        sources = [layout.network_input(*pair) for pair in zip(self._history, plains, strict=True)]
+        planes = copied(plains[-1]).planes
+        largest = LARGEST_GPU_TILE if engine.on_gpu else _LARGEST_WHOLE_TILE
+        for tile in Tiler.of(engine.card).cover(np.ones(layout.grid[::-1], bool), largest):
+            for target, source in zip(planes, run_tile(engine, sources, tile), strict=True):
+                target[tile.scaled(len(target) // layout.grid.height).slices] = source
+        return layout.result(self._history[-1], plains[-1], planes, subsample)

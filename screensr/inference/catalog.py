@@ -69,12 +69,3 @@ def model_file(name: str) -> Path:
     if not path.is_file():
         raise ScreensrError(f"{path}: no such model file")
     return path
-
-
-def Model(name, device="auto"):  # type: ignore[no-untyped-def]
-    from screensr.inference.spec import resolve
-
-    backend = resolve(name).load(device)
-    backend.scale_for = lambda factor: backend.engine_for(factor).card.scale
-    backend.card = lambda scale: backend.engine(scale).card
-    return backend

@@ -15,7 +15,8 @@ import numpy as np
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Frame, Pixels, Size
 from screensr.core.machine import torch_device
-from screensr.inference.session import Pending, Settings
+from screensr.inference.canvas import Pending
+from screensr.inference.session import Settings
 from screensr.video.convert import from_rgb, to_rgb, with_matrix
 
 IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
@@ -56,7 +57,7 @@ class CustomSession:
         self._name, self._source, self._device = name, source, settings.device
         self._enlarge, self._is_fresh = self._open(), True
 
-    def submit(self, frame: Frame, size: Size) -> Pending:
+    def submit(self, frame: Frame, size: Size, subsample: bool) -> Pending:
         self._is_fresh, small = False, to_rgb(frame)
         with _reported(self._name):
             large = self._enlarge(small)

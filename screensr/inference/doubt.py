@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 
 from screensr.core.frame import Box, Frame, Pixels, Size
 from screensr.core.machine import cores
-from screensr.inference.changes import CELL, detailed_cells, in_whole_cells
+from screensr.inference.cells import CELL, contrast, paste
 from screensr.inference.engine import Engine
+from screensr.inference.geometry import Geometry
+from screensr.inference.planes import Layout, packed
+from screensr.inference.selection import worth_restoring
 from screensr.inference.spec import ModelLike, NetworkSpec, resolve
-from screensr.inference.tiles import LARGEST_TILE, cover, surroundings
-
-_CONTEXT = 6
+from screensr.inference.tiles import Tiler
 
 
 class Doubt:
@@ -22,31 +24,43 @@ class Doubt:
     def map(
         self, small: Frame, within: Sequence[Box] | None = None, large: Size | None = None
     ) -> Pixels:
-        """For each input pixel, or only for those `within` these boxes. 255 is certain error."""
-        pixels = in_whole_cells(small)
-        cells = detailed_cells(pixels)
-        if within is not None:
-            wanted = np.zeros_like(cells)
-            for box in within:
-                wanted[(box.grown(CELL).scaled(1 / CELL) & Box.of(cells)).slices] = True
-            cells = cells & wanted
-        doubt = np.zeros(pixels.shape[:2], np.uint8)
-
-        def compute(tile: Box) -> None:
-            inner, outer = surroundings(tile, _CONTEXT, Box.of(cells).size)
-            computed = self._engine.doubt(pixels[outer.slices])
-            doubt[tile.scaled(CELL).slices] = computed[inner.slices]
-
-        with ThreadPoolExecutor(cores()) as threads:
-            list(threads.map(compute, cover(cells, _CONTEXT, LARGEST_TILE)))
-        return doubt[small.box.slices]
+        """For each pixel of `small`, or only those `within` these boxes, when it is enlarged to
+        `large` or to the default size. 255 is certain error, and 0 where nothing is restored."""
+        doubt = self._compute(small, within, large or Geometry().output_size(small.size))
+        return np.asarray(cv2.resize(doubt, small.size), np.uint8)
 
     def of_lines(self, small: Frame, boxes: Sequence[Box], large: Size) -> list[float]:
         """From 0 to 1, for boxes in the enlarged picture: the mean of each column's highest."""
-        places = [box.stretched(large, small.size) for box in boxes]
-        places = [(box if box.area else box.grown(1)) & small.box for box in places]
-        doubt = self.map(small, places) if places else small.y
+        if not boxes:
+            return []
+        doubt = self._compute(small, [box.stretched(large, small.size) for box in boxes], large)
+        places = (box.stretched(large, Box.of(doubt).size) for box in boxes)
+        places = ((box if box.area else box.grown(1)) & Box.of(doubt) for box in places)
         return [round(float(doubt[box.slices].max(0).mean()) / 255, 3) for box in places]
+
+    def _compute(self, small: Frame, within: Sequence[Box] | None, large: Size) -> Pixels:
+        """One value for each position of the network's trunk."""
+        engine, tiler = self._engine, Tiler.of(self._engine.card)
+        layout = Layout.of(engine.card, small.size, large)
+        plain = layout.plain(small)
+        source, cells = layout.network_input(small, plain), contrast(plain.y, layout.side) > 1
+        if within is not None:
+            wanted = np.zeros_like(cells)
+            for box in within:
+                near = box.stretched(small.size, layout.size).scaled(1 / layout.side).grown(1)
+                wanted[(near & Box.of(cells)).slices] = True
+            cells &= wanted
+        cells = worth_restoring(engine, plain.y, cells)
+        doubt = np.zeros(layout.grid.times(CELL)[::-1], np.uint8)
+
+        def compute(tile: Box) -> None:
+            window, inner = tiler.window(tile, layout.grid)
+            computed = engine.doubt(packed(source, window))[inner.scaled(CELL / tiler.side).slices]
+            paste(doubt[tile.scaled(CELL).slices], computed, cells[tile.slices])
+
+        with ThreadPoolExecutor(cores()) as threads:
+            list(threads.map(compute, tiler.cover(cells)))
+        return doubt[Box.at(0, 0, layout.size.times(CELL / layout.side)).slices]
 
 
 def open_doubt(model: ModelLike) -> Doubt | None:

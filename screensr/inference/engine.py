@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.frame import Pixels
 from screensr.core.ort import Session, open_session
-from screensr.inference.catalog import doubt_name, stem_of
+from screensr.inference.catalog import doubt_name, gain_name, stem_of
 from screensr.networks.card import FORMAT_VERSION, METADATA_KEY, Card
 from screensr.networks.checksum import verify_checksum
+
+GAIN_CELL = 12
 
 type Planes = tuple[Pixels, ...]
 
@@ -29,11 +32,17 @@ class Engine(Protocol):
     @property
     def has_doubt(self) -> bool: ...
 
+    @property
+    def has_gain(self) -> bool: ...
+
     def run(self, tile: Pixels) -> Planes:
         """Luma of shape (scale × H, scale × W), and two chroma planes with sides half as long."""
 
     def doubt(self, tile: Pixels) -> Pixels:
         """(H / stride, W / stride), where 255 is certain error."""
+
+    def gain(self, luma: Pixels) -> NDArray[np.float32]:
+        """The predicted fall in squared error, in levels², if each 12×12 cell is restored."""
 
 
 class OnnxEngine:
@@ -52,6 +61,8 @@ class OnnxEngine:
             self.card = Card(**fields)
             if not self.card.is_local:
                 raise ValueError("looks beyond its neighbourhood; give the checkpoint instead")
+        self._gain = self._beside(gain_name(stem_of(path))) if self.card.scale == 1 else None
+        self.has_gain = self._gain is not None
 
     @property
     def has_doubt(self) -> bool:
@@ -64,6 +75,10 @@ class OnnxEngine:
     def doubt(self, tile: Pixels) -> Pixels:
         assert self._doubt is not None
         return np.asarray(self._call(self._doubt, ["doubt"], tile)[0][0, 0])
+
+    def gain(self, luma: Pixels) -> NDArray[np.float32]:
+        assert self._gain is not None
+        return np.asarray(self._call(self._gain, ["gain"], luma[None])[0][0, 0])
 
     @cached_property
     def _doubt(self) -> Session | None:

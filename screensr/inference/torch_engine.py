@@ -1,13 +1,16 @@
 """Running a checkpoint through PyTorch."""
 
 import copy
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from screensr.core.errors import ScreensrError
 from screensr.core.frame import Pixels
 from screensr.core.machine import GPU_LOCK
 from screensr.inference.engine import Planes
@@ -25,8 +28,14 @@ class TorchEngine:
         self.on_gpu = self._device.type == "cuda"
         dtype = torch.float16 if self.on_gpu and network.half_precision else torch.float32
         self.module = OnPixels(network.fold(scale)).requires_grad_(False)
-        self.module.to(self._device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._gain = network.fold_gain() if scale == 1 else None
+        with self._on_device():
+            self.module.to(self._device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            if self._gain is not None:
+                self._gain.requires_grad_(False).to(self._device)
+        self.has_gain = self._gain is not None
         self._graph: _Graph | None = None
+        self._last_shape: torch.Size | None = None
 
     @property
     def has_doubt(self) -> bool:
@@ -34,7 +43,7 @@ class TorchEngine:
 
     def run(self, tile: Pixels) -> Planes:
         small = torch.from_numpy(tile)[None]
-        with GPU_LOCK if self.on_gpu else nullcontext():
+        with self._on_device():
             luma, chroma = self._forward(small)
             return luma[0, 0].cpu().numpy(), *chroma[0].cpu().numpy()
 
@@ -43,19 +52,39 @@ class TorchEngine:
         doubt: Tensor = self._doubt(torch.from_numpy(tile).permute(2, 0, 1)[None] / 255)
         return (doubt[0, 0] * 255).round().byte().numpy()
 
+    def gain(self, luma: Pixels) -> NDArray[np.float32]:
+        assert self._gain is not None
+        with self._on_device():
+            gain: Tensor = self._gain(torch.from_numpy(luma)[None, None].to(self._device))
+            return gain[0, 0].cpu().numpy()
+
     @cached_property
     def _doubt(self) -> nn.Module | None:
         folded = self._network.fold_doubt()
         return None if folded is None else folded.requires_grad_(False)
 
+    @contextmanager
+    def _on_device(self) -> Iterator[None]:
+        """A pool's thread starts on GPU 0, whichever one the network is on."""
+        if not self.on_gpu:
+            yield
+            return
+        try:
+            with GPU_LOCK, torch.cuda.device(self._device):
+                yield
+        except RuntimeError as error:
+            self._graph = None
+            cause = str(error).partition("\n")[0].partition(". ")[0]
+            raise ScreensrError(f"the GPU failed: {cause}") from error
+
     def _forward(self, small: Tensor) -> tuple[Tensor, Tensor]:
+        repeats, self._last_shape = small.shape == self._last_shape, small.shape
         # Outside networks may copy from the host as they run, which a graph cannot record.
-        if not self.on_gpu or not self.card.is_local:
+        if not (self.on_gpu and self.card.is_local and repeats):
             return self.module.forward(small.to(self._device))
-        with torch.cuda.device(self._device):
-            if self._graph is None or self._graph.shape != small.shape:
-                self._graph = _Graph(self.module, small.to(self._device))
-            return self._graph(small)
+        if self._graph is None or self._graph.shape != small.shape:
+            self._graph = _Graph(self.module, small.to(self._device))
+        return self._graph(small)
 
 
 class _Graph:

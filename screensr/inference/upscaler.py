@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import overload
 
@@ -15,6 +16,7 @@ from screensr.core.errors import ScreensrError
 from screensr.core.frame import Box, Correction, Frame, Pixels, Size
 from screensr.core.machine import cores
 from screensr.correction.settings import TextCorrection
+from screensr.inference.budget import Budget
 from screensr.inference.canvas import Pending
 from screensr.inference.geometry import Geometry, fitted, same_shape
 from screensr.inference.session import Settings
@@ -32,7 +34,7 @@ from screensr.video.convert import (
 
 FRAME_BUDGET = 0.028
 _WRAP_MARGIN = 16
-_PIXELS_AHEAD = 8 * 640 * 360
+_FRAMES_AHEAD, _PIXELS_AHEAD = 16, 6 * 1920 * 1080
 
 
 def correction_for(model: ModelLike, wanted: bool | TextCorrection) -> TextCorrection | None:
@@ -92,9 +94,9 @@ class Upscaler:
         if correction and realtime:
             raise ScreensrError("text correction cannot hold a frame budget; leave out --realtime")
         self._wrap, self._subsample = wrap and not self.spec.is_custom, subsample
-        self._budget = FRAME_BUDGET if realtime is True else float(realtime) or None
+        self._budget = Budget(FRAME_BUDGET if realtime is True else realtime) if realtime else None
         pool = ThreadPoolExecutor(threads or cores(), "screensr")
-        self._session = self.spec.session(Settings(device, pool, self._budget, subsample))
+        self._session = self.spec.session(Settings(device, pool, self._budget))
         self._redraw = _redrawer(correction, device, threads) if correction else None
         self._first: Size | None = None
         self._last: Frame | None = None
@@ -114,28 +116,23 @@ class Upscaler:
         A uint8 RGB array of shape (height, width, 3) gives a new array. An `av.VideoFrame` of any
         pixel format gives a yuv420p one with the same time and colours.
         """
-        if isinstance(frame, Frame):
-            return self._submit(frame)()
-        if isinstance(frame, av.VideoFrame):
-            picture = to_av(self.push(from_av(frame)))
-            picture.pts, picture.duration = frame.pts, frame.duration
-            if frame.time_base:
-                picture.time_base = frame.time_base
-            return picture
-        is_rgb = isinstance(frame, np.ndarray) and frame.shape[2:] == (3,) and frame.size > 0
-        if not is_rgb or frame.dtype != np.uint8:
-            raise ScreensrError("a frame is an av.VideoFrame or a uint8 (height, width, 3) array")
-        large = self.push(from_rgb(frame))
-        if self._rgb is None:
-            self._rgb = to_rgb(large)
-        return self._rgb.copy()
+        with self._budget.frame() if self._budget else nullcontext():
+            if isinstance(frame, Frame):
+                return self._submit(frame, self._subsample)()
+            if isinstance(frame, av.VideoFrame):
+                return self._push_video_frame(frame)
+            return self._push_rgb(frame)
 
     def map(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """What `push` gives for each frame, but working on several at once to fill the cores."""
         waiting: deque[Pending] = deque()
         for frame in frames:
-            waiting.append(self._submit(frame))
-            while len(waiting) > (0 if self._budget else max(1, _PIXELS_AHEAD // frame.box.area)):
+            if self._budget:
+                yield self.push(frame)
+                continue
+            waiting.append(self._submit(frame, self._subsample))
+            width, height = self._geometry.output_size(frame.size)
+            while len(waiting) > max(1, min(_FRAMES_AHEAD, _PIXELS_AHEAD // (width * height))):
                 yield waiting.popleft()()
         while waiting:
             yield waiting.popleft()()
@@ -148,7 +145,26 @@ class Upscaler:
         """Forget the frames so far, as at the start of a stream. The model stays loaded."""
         self._session.reset()
 
-    def _submit(self, frame: Frame) -> Pending:
+    def _push_video_frame(self, frame: av.VideoFrame) -> av.VideoFrame:
+        picture = to_av(self._submit(from_av(frame), subsample=True)())
+        picture.pts, picture.duration = frame.pts, frame.duration
+        if frame.time_base:
+            picture.time_base = frame.time_base
+        return picture
+
+    def _push_rgb(self, frame: Pixels) -> Pixels:
+        is_rgb = isinstance(frame, np.ndarray) and frame.shape[2:] == (3,) and frame.size > 0
+        if not is_rgb or frame.dtype != np.uint8:
+            raise ScreensrError("a frame is an av.VideoFrame or a uint8 (height, width, 3) array")
+        small = from_rgb(frame)
+        # From ×2 on, 4:2:0 has as many chroma samples as the input.
+        subsample = self._geometry.output_size(small.size).width >= 2 * small.size.width
+        large = self._submit(small, subsample)()
+        if self._rgb is None:
+            self._rgb = to_rgb(large)
+        return self._rgb.copy()
+
+    def _submit(self, frame: Frame, subsample: bool) -> Pending:
         size = inner = self._geometry.output_size(frame.size)
         self._first = self._first or frame.size
         if self._geometry.size and not same_shape(frame.size, self._first):
@@ -157,11 +173,13 @@ class Upscaler:
         if self._wrap:
             small = wrapped(frame, _WRAP_MARGIN)
             wanted = small.size.times(math.ceil(inner.width / frame.size.width))
-        pending = self._session.submit(small, wanted)
+        pending = self._session.submit(small, wanted, subsample)
         view = frame.box.moved(_WRAP_MARGIN * self._wrap, 0)
-        return lambda: self._finish(small, pending(), view, inner, size)
+        return lambda: self._finish(small, pending(), view, inner, size, subsample)
 
-    def _finish(self, small: Frame, large: Frame, view: Box, inner: Size, size: Size) -> Frame:
+    def _finish(
+        self, small: Frame, large: Frame, view: Box, inner: Size, size: Size, subsample: bool
+    ) -> Frame:
         """Redraw words, and bring the part that shows `view` of `small` to `inner`, with bars
         around it up to `size`."""
         if self._redraw:
@@ -174,17 +192,9 @@ class Upscaler:
             for c in large.corrections
             if (box := c.box & view).area
         )
-        large = resize(crop(large, view), inner, subsample=self._subsample)
+        large = resize(crop(large, view), inner, subsample=subsample)
         large = replace(large, corrections=corrections, unchanged=False)
         if inner != size:
             large = crop(letterbox(large, size.even()), Box.at(0, 0, size))
         self._last, self._rgb, self.corrections = large, None, large.corrections
         return large
-
-
-def check_geometry(scale: float | None, size: tuple[int, int] | None) -> None:
-    Geometry(scale, size)
-
-
-def default_scale(size: Size) -> float:
-    return Geometry().output_size(size).width / size.width

@@ -11,6 +11,7 @@ type Shift = tuple[float, float]
 _LARGEST_WINDOW = Size(384, 768)
 _SMALLEST_SIDE = 24
 _DIFFERENT = 8
+_STRONG_EDGE = 24
 _POINTS = 48
 _PATCH = (21, 21)
 
@@ -60,7 +61,7 @@ def _densest(counts: np.ndarray, length: int) -> tuple[int, int]:
 
 
 def _correlate(before: Pixels, after: Pixels, mask: NDArray[np.bool_]) -> np.ndarray:
-    """Phase correlation at half the size, which finds a long step among look-alike lines."""
+    """Correlation of the detail at half the size, which finds a long step to within a pixel."""
     half = Size(before.shape[1] // 2, before.shape[0] // 2)
     first, second = (
         cv2.resize(plane[: 2 * half.height, : 2 * half.width], half, interpolation=cv2.INTER_AREA)
@@ -69,8 +70,16 @@ def _correlate(before: Pixels, after: Pixels, mask: NDArray[np.bool_]) -> np.nda
     # Without what stayed as it was, which would vote for no shift.
     moved = cv2.blur(cv2.absdiff(first, second), (5, 5)) > 1
     moved &= cv2.resize(mask.astype(np.uint8), half, interpolation=cv2.INTER_NEAREST) > 0
-    first, second = (cv2.Laplacian(plane, cv2.CV_32F) * moved for plane in (first, second))
-    return 2 * np.array(cv2.phaseCorrelate(first, second)[0], np.float32)
+    # Clipped, so that a window's long, strong edges do not outvote its text.
+    details = np.zeros((2, *map(cv2.getOptimalDFTSize, half[::-1])), np.float32)
+    for detail, plane in zip(details, (first, second), strict=True):
+        edges = cv2.Laplacian(plane, cv2.CV_32F).clip(-_STRONG_EDGE, _STRONG_EDGE)
+        detail[: half.height, : half.width] = edges
+    details[1, : half.height, : half.width] *= moved
+    product = cv2.mulSpectrums(cv2.dft(details[1]), cv2.dft(details[0]), 0, conjB=True)
+    peak = np.array(cv2.minMaxLoc(cv2.idft(product, flags=cv2.DFT_REAL_OUTPUT))[3])
+    period = np.array(details.shape[:0:-1])
+    return np.asarray(2 * ((peak + period // 2) % period - period // 2), np.float32)
 
 
 def _refine(before: Pixels, after: Pixels, points: np.ndarray, guess: np.ndarray) -> Shift | None:
