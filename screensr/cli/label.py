@@ -35,7 +35,7 @@ def label(
     from screensr.web.labelling.automatic import label_automatically
     from screensr.web.labelling.clips import Clips
     from screensr.web.labelling.store import AnnotationStore
-    from screensr.web.server import serve
+    from screensr.web.server import serve, show_address
 
     store, assistant = AnnotationStore(annotations), OcrAssistant(engine, language)
     clips = Clips(inputs or [], store)
@@ -44,7 +44,8 @@ def label(
             check_file(path)
         clips.open(0)
         say(f"Every change is saved to {annotations}. Press Ctrl-C to stop.")
-        serve("label", annotations, labelling_api(store, clips, assistant), port, not no_browser)
+        api = labelling_api(store, clips, assistant)
+        serve("label", annotations, api, port, lambda url: show_address(url, not no_browser))
         return
     with progress_bar("Reading clips") as progress:
         added, failed = label_automatically(store, clips, assistant, frames, progress)

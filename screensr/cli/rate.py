@@ -45,7 +45,7 @@ def rate(
     from screensr.web.rating.api import rating_api
     from screensr.web.rating.copies import ViewingCopies
     from screensr.web.rating.vote_file import VoteFile
-    from screensr.web.server import serve
+    from screensr.web.server import serve, show_address
 
     check_target(output, overwrite=True)
     votes, track = VoteFile(output), PROTOCOLS[protocol].with_qps(qps)
@@ -55,4 +55,4 @@ def rate(
     say(f"Every vote is saved to {output}. Press Ctrl-C to stop.")
     with tempfile.TemporaryDirectory(prefix="screensr-") as folder:
         api = rating_api(cases, votes, ViewingCopies(Path(folder), track, device))
-        serve("rate", output, api, port, not no_browser)
+        serve("rate", output, api, port, lambda url: show_address(url, not no_browser))

@@ -118,8 +118,16 @@ def _listen(port: int, choice: int) -> socket.socket:
         return socket.create_server((_LOOPBACK, port))
 
 
-def serve(page: str, subject: Path, api: APIRouter, port: int, open_browser: bool) -> None:
-    """Print the address of `static/PAGE/index.html`, and serve it until interrupted.
+def show_address(url: str, open_browser: bool) -> None:
+    print(url, flush=True)
+    if open_browser:  # On a thread, since a text browser does not return.
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+
+def serve(
+    page: str, subject: Path, api: APIRouter, port: int, on_ready: Callable[[str], None]
+) -> None:
+    """Serve `static/PAGE/index.html` until interrupted. `on_ready` gets its address.
 
     The token, and the port if `port` is 0, follow from `subject`, the file that the page works on.
     An open tab therefore goes on after a restart, and a new one finds what the browser has kept.
@@ -128,11 +136,8 @@ def serve(page: str, subject: Path, api: APIRouter, port: int, open_browser: boo
     listener = _listen(port, int.from_bytes(digest[:4]))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port, token = listener.getsockname()[1], digest[8:].hex()
-    url = f"http://{_LOOPBACK}:{port}/?token={token}"
     app = build_app(page, api, token, port)
-    print(url, flush=True)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    on_ready(f"http://{_LOOPBACK}:{port}/?token={token}")
     config = uvicorn.Config(
         app, log_level="critical", ws="none", lifespan="off", timeout_graceful_shutdown=2
     )

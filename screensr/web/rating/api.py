@@ -26,7 +26,7 @@ class Trial(NamedTuple):
     @property
     def item(self) -> Item:
         level = self.output.level
-        return Item(self.output.method, self.case.source.name, "" if level is None else str(level))
+        return Item(self.output.method, self.case.name, "" if level is None else str(level))
 
     @property
     def id(self) -> str:

@@ -57,7 +57,7 @@ export class SplitViewer extends Viewer {
     return Math.abs(x - this.inPicture([this.#divider, 0])[0]) * this.zoom <= HANDLE_RADIUS * devicePixelRatio;
   }
 
-  /** @param {Point} point */
+  /** @type {(point: Point) => string} */
   hover(point) {
     return this.isOnDivider(point) ? "ew-resize" : "grab";
   }
