@@ -100,6 +100,6 @@ def code_rows(
         text, column = "", margin
         for word in words:
             start, stop = grid.span(word)
-            text, column = text + " " * (start - column) + spell(word), stop
+            text, column = text + " " * max(bool(text), start - column) + spell(word), stop
         result.append((text, [line for line in row if line.words[-1] in words]))
     return result

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from screensr.core.frame import Box
 from screensr.ocr.lines import in_rows, overlaps, same_row
@@ -16,6 +17,8 @@ _SIMILAR = 65
 """Of 100: how alike two readings of one line are at least."""
 _PLAUSIBLE = 0.3
 """The confidence at which another reading is believed, where the pixels plainly changed."""
+_UNDER_POINTER = 4
+"""How many characters a pointer may hide."""
 _TYPING_SECONDS = 3
 _DISTINCTIVE = 16
 """A text this long is the same line wherever it turns up next."""
@@ -26,6 +29,8 @@ def contradicts(old: Line, new: Line, plainly_changed: bool = False) -> bool:
     """Whether two readings must be of different text, and not of one text read twice."""
     if old.text == new.text:
         return False
+    if plainly_changed and Levenshtein.distance(old.text, new.text) > _UNDER_POINTER:
+        return True
     if fuzz.ratio(old.text, new.text) < _SIMILAR:
         return plainly_changed or min(old.confidence, new.confidence) > _PLAUSIBLE
     matcher = difflib.SequenceMatcher(None, old.text.split(), new.text.split(), False)

@@ -87,7 +87,8 @@ def _regions(lines: list[Line]) -> list[tuple[Rows, bool]]:
     parts = _panes(columns)
     if len(parts) == 1 and len(rows) > 1:
         is_numbered = count_line_numbers(rows) > 0.9 * len(rows)
-        if (is_numbered or len(columns) == 1) and code_rows(rows, str):
+        is_whole = is_numbered or (len(columns) == 1 and not _wide_gap(rows, 3.5))
+        if is_whole and code_rows(rows, str):
             return [(rows, len(columns) > 1)]
         cuts = _wide_gap(rows, 2.2) if len(columns) > 1 else _grid_run(rows) or _wide_gap(rows, 1.3)
         parts = [_flat(rows[a:b]) for a, b in itertools.pairwise([0, *cuts, len(rows)]) if a < b]

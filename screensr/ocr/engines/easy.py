@@ -10,7 +10,7 @@ import numpy as np
 from screensr.core.choices import Device
 from screensr.core.errors import ScreensrError, as_user_error, require
 from screensr.core.frame import Box, Pixels
-from screensr.core.machine import has_cuda
+from screensr.core.machine import torch_device
 from screensr.ocr.engine import Reading, dark_on_light
 
 
@@ -18,7 +18,7 @@ class EasyOcr:
     def __init__(self, language: str | None, threads: int, device: Device) -> None:
         require("easyocr", "easyocr")
         self._languages = (language or "en").split("+")
-        self._gpu = device != "cpu" and has_cuda()
+        self._gpu = (name := torch_device(device)) != "cpu" and name
         self._recogniser = self._open(detector=False)
 
     def _open(self, **parts: bool) -> Any:
