@@ -15,11 +15,12 @@ from screensr.core.frame import Box, Pixels, Size
 from screensr.ocr.engine import Ocr, line_cuts, true_runs
 from screensr.ocr.lines import in_rows, overlaps, same_row
 
-_SEEN_HEIGHT = 6.5
+_SEEN_HEIGHT = 7
 """The height in pixels at which the engine sees the lowest words."""
 _SMALLEST_SCALE = 0.3
 _FAINTEST = 6
 """The least contrast of ink, in levels."""
+_FAINTEST_RULE = 4
 _INK = 0.25
 """The share of a line's contrast from which a column holds ink."""
 _WORD_GAP, _CELL_GAP = 0.4, 1.3
@@ -100,9 +101,10 @@ def _fitted(page: Pixels, rough: Box) -> list[Box]:
     height = bottom - top
     band = Box(rough.left - 3 * height, top, rough.right + 3 * height, bottom) & Box.of(page)
     pieces: list[list[int]] = []
-    shade = _margin_shade(page, band)
     for start, stop in true_runs(inked_columns(page, band, rough)):
-        if pieces and _continues(pieces[-1][1], start, shade, band, rough):
+        if pieces and _continues(
+            page, band._replace(left=band.left + pieces[-1][1], right=band.left + start), rough
+        ):
             pieces[-1][1] = stop
         else:
             pieces.append([start, stop])
@@ -110,21 +112,26 @@ def _fitted(page: Pixels, rough: Box) -> list[Box]:
     return [box for box in boxes if (box & rough).size.width > min(height / 2, box.size.width / 2)]
 
 
-def _continues(end: int, start: int, shade: np.ndarray, band: Box, rough: Box) -> bool:
-    """Whether ink that starts at one column of a band belongs with that which ended at another."""
-    gap, height = start - end, band.size.height
-    if gap < _WORD_GAP * height:
+def _continues(page: Pixels, gap: Box, rough: Box) -> bool:
+    """Whether the ink on both sides of a gap is one line."""
+    width, height = gap.size
+    if width < _WORD_GAP * height:
         return True
-    is_inside = rough.left < band.left + end and band.left + start < rough.right
-    steps = shade[:, end:start] - np.median(shade[:, end:start], axis=1, keepdims=True)
-    has_rule = (np.abs(steps).min(0) > 2 * _FAINTEST).any()
-    return is_inside and gap < _CELL_GAP * max(height, 12) and not has_rule
+    is_inside = rough.left < gap.left and gap.right < rough.right
+    return is_inside and width < _CELL_GAP * max(height, 12) and not _has_rule(page, gap)
 
 
-def _margin_shade(page: Pixels, band: Box) -> np.ndarray:
-    """The rows just above and below a band, where a table's rule shows and letters do not."""
-    rows = np.clip([band.top - 2, band.bottom + 1], 0, len(page) - 1)
-    return page[rows, band.left : band.right].astype(np.float32)
+def _has_rule(page: Pixels, gap: Box) -> bool:
+    """Whether a thin line runs through a gap. A faint one shows only between the rows of text."""
+    height = gap.size.height
+    box = Box(gap.left - height, gap.top - 3 * height, gap.right + height, gap.bottom + 3 * height)
+    box &= Box.of(page)
+    pixels = page[box.slices].astype(np.float32)
+    beside = np.delete(pixels, np.s_[gap.left - box.left : gap.right - box.left], axis=1)
+    emptiest = np.argsort(np.ptp(beside, axis=1), kind="stable")[: len(pixels) // 3 + 1]
+    shade = pixels[emptiest].mean(0)[max(0, gap.left - box.left - 3) : gap.right - box.left + 3]
+    left, right = shade[:-6] - shade[3:-3], shade[6:] - shade[3:-3]
+    return bool(((left * right > 0) & (np.minimum(abs(left), abs(right)) > _FAINTEST_RULE)).any())
 
 
 def _inked_rows(page: Pixels, rough: Box) -> tuple[int, int]:

@@ -14,8 +14,8 @@ from screensr.transcript.lines import Line, Word
 _BEARINGS = 0.2
 """By how many characters a word's ink is narrower than its cells."""
 _FEWEST_WORDS = 5
-_COHERENCE = 0.6
-"""How well the words must keep to one grid, from 0 to 1."""
+_COHERENCE = 0.55
+"""How well the words must keep to one grid, from 0 to 1. A few do so by chance, so need more."""
 _INDENT = 4
 
 
@@ -30,6 +30,14 @@ class Grid(NamedTuple):
         start = math.floor(left + 0.35)
         return start, max(start + 1, math.ceil(right - 0.35))
 
+    def holds(self, words: list[Word]) -> bool:
+        """Whether these words keep to it. One or two say too little to be refused."""
+        turns = [
+            ((w.box.left + w.box.right) / 2 - self.origin) / self.pitch - len(w.text) / 2
+            for w in words
+        ]
+        return len(words) < 3 or bool(np.cos(2 * np.pi * np.array(turns)).mean() > 0.4)
+
 
 def fit_grid(words: list[Word]) -> Grid | None:
     """None unless the words are set in one monospaced font."""
@@ -38,14 +46,14 @@ def fit_grid(words: list[Word]) -> Grid | None:
         return None
     left, _, right, _ = np.array([word.box for word in words]).T
     guess = float(np.median(((right - left) / (lengths - _BEARINGS))[long]))
-    if guess < 2 or (np.abs((right - left) / guess + _BEARINGS - lengths) < 0.8).mean() < 0.7:
+    if guess < 2 or np.median(np.abs((right - left) / guess + _BEARINGS - lengths)) > 0.3:
         return None
     # At the true pitch, every word starts a whole number of characters from the others.
     pitches = guess * np.linspace(0.94, 1.06, 161)
     turns = (left + right) / 2 / pitches[:, None] - lengths / 2
     phases = np.exp(2j * np.pi * turns).mean(1)
     best = int((np.abs(phases) - np.abs(pitches / guess - 1)).argmax())
-    if abs(phases[best]) < _COHERENCE + 0.8 / len(words):
+    if abs(phases[best]) < _COHERENCE + 2 / len(words):
         return None
     return Grid(float(pitches[best]), float(np.angle(phases[best]) / (2 * np.pi) * pitches[best]))
 

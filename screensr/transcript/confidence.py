@@ -1,7 +1,28 @@
-"""How likely a word is to be right, from the recogniser's own probability."""
+"""How likely a word is to be right, from the recogniser's own probability.
+
+`tools/calibrate_confidence.py` fits these figures on rendered screens that no network trained on.
+Run it again whenever the recogniser or `fast` is trained anew.
+"""
+
+import math
 
 SURE = 0.9
+"""The confidence from which a word is sure."""
+
+CALIBRATION = {"number": (1.0, 0.0), "word": (1.0, 0.0)}
+"""The slope and the intercept, from the recogniser's log odds to the true ones."""
+
+_LEAST = 1e-6
+
+
+def kind_of(text: str) -> str:
+    return "number" if any(map(str.isdigit, text)) else "word"
+
+
+def log_odds(probability: float) -> float:
+    return math.log(max(probability, _LEAST) / max(1 - probability, _LEAST))
 
 
 def calibrated(text: str, probability: float) -> float:
-    return round(probability, 4)
+    slope, intercept = CALIBRATION[kind_of(text)]
+    return round(1 / (1 + math.exp(-slope * log_odds(probability) - intercept)), 4)

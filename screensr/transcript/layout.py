@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from screensr.ocr.lines import in_rows
-from screensr.transcript.code import code_rows, count_line_numbers
+from screensr.transcript.code import code_rows, count_line_numbers, fit_grid
 from screensr.transcript.lines import Line, Word
 from screensr.transcript.table import split_columns, table_cells
 
-_BULLET = re.compile(r"[•·▪■●○◦►▶*–—-]|\d{1,2}[.)]")
+_BULLET = re.compile(r"[•·▪■●○◦►▶*]|\d{1,2}[.)]")
 _PROSE_WORDS = 4
 """Two columns with more words a line than this are read one after the other, not as a table."""
 _ALIGNED = 0.8
@@ -58,8 +58,8 @@ def lay_out(lines: Sequence[Line], marks: bool = True) -> list[Block]:
 
     blocks = []
     for rows, is_grid in _regions(list(lines)) if lines else []:
-        cells = table_cells(rows) if is_grid else None
-        if (not cells or _is_listing(rows)) and (code := code_rows(rows, spell)):
+        cells = table_cells(rows) if is_grid and not _is_list(rows) else None
+        if (not cells or _has_one_full_column(rows)) and (code := code_rows(rows, spell)):
             blocks.append(Block("code", [Row([text], row) for text, row in code]))
         elif cells:
             blocks.append(Block("table", [Row(list(map(join, c)), row) for c, row in cells]))
@@ -87,8 +87,7 @@ def _regions(lines: list[Line]) -> list[tuple[Rows, bool]]:
     parts = _panes(columns)
     if len(parts) == 1 and len(rows) > 1:
         is_numbered = count_line_numbers(rows) > 0.9 * len(rows)
-        is_whole = is_numbered or (len(columns) == 1 and not _wide_gap(rows, 3.5))
-        if is_whole and code_rows(rows, str):
+        if code_rows(rows, str) if is_numbered else len(columns) == 1 and _is_one_listing(rows):
             return [(rows, len(columns) > 1)]
         cuts = _wide_gap(rows, 2.2) if len(columns) > 1 else _grid_run(rows) or _wide_gap(rows, 1.3)
         parts = [_flat(rows[a:b]) for a, b in itertools.pairwise([0, *cuts, len(rows)]) if a < b]
@@ -97,8 +96,20 @@ def _regions(lines: list[Line]) -> list[tuple[Rows, bool]]:
     return [region for part in parts for region in _regions(part)]
 
 
-def _is_listing(rows: Rows) -> bool:
-    """Line numbers beside one full column, where a numbered table has several."""
+def _is_one_listing(rows: Rows) -> bool:
+    """Whether every paragraph keeps to one monospaced grid, which blank lines then do not cut."""
+    steps = np.diff(list(map(_middle, rows)))
+    cuts = np.flatnonzero(steps > 1.3 * np.median(steps)) + 1
+    paragraphs = [
+        [word for line in _flat(rows[start:stop]) for word in line.words]
+        for start, stop in itertools.pairwise([0, *cuts.tolist(), len(rows)])
+    ]
+    grid = fit_grid(list(itertools.chain(*paragraphs)))
+    return grid is not None and not _wide_gap(rows, 3.4) and all(map(grid.holds, paragraphs))
+
+
+def _has_one_full_column(rows: Rows) -> bool:
+    """Besides any line numbers. A table has several."""
     full = [c for c in split_columns(_flat(rows)) if 2 * len(_rows(c)) > len(rows)]
     return len(full) < 2 or (len(full) == 2 and count_line_numbers(rows) > 0)
 
@@ -119,12 +130,15 @@ def _panes(columns: Rows) -> Rows:
 def _share_rows(left: list[Line], right: list[Line]) -> bool:
     sides = _rows(left), _rows(right)
     words = [median(max(len(line.words) for line in row) for row in rows) for rows in sides]
-    is_list = 2 * sum(bool(_BULLET.fullmatch(row[0].words[0].text)) for row in sides[1])
-    if min(words) > _PROSE_WORDS or (is_list > len(sides[1]) and words[1] > 1):
+    if min(words) > _PROSE_WORDS or _is_list(sides[1]):
         return False
     few, many = sorted((np.array(list(map(_middle, rows))) for rows in sides), key=len)
     tolerance = 0.35 * median(line.box.size.height for line in left + right)
     return bool((np.abs(few[:, None] - many).min(1) <= tolerance).mean() >= _ALIGNED)
+
+
+def _is_list(rows: Rows) -> bool:
+    return 2 * sum(bool(_BULLET.fullmatch(row[0].words[0].text)) for row in rows) > len(rows)
 
 
 def _middle(row: list[Line]) -> float:

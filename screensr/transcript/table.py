@@ -7,10 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from screensr.core.frame import Box
 from screensr.transcript.lines import Line, Word
 
 _CROSSING = 0.15
 """The share of the rows in which a line may run across the edge between two columns."""
+_SPACE = 0.5
+"""The widest space within a cell, as a share of the height."""
 
 type Cells = list[list[Word]]
 
@@ -53,7 +56,7 @@ def _crossed_edges(rows: list[list[Line]], left: int, right: int) -> list[float]
     """Edges that a few lines cross, where a cell overflows or two were found as one."""
     crossing, divided = np.zeros((2, right - left + 1), int)
     for row in rows:
-        boxes = [line.box.moved(-left, 0) for line in row if left <= line.box.left < right]
+        boxes = [box.moved(-left, 0) for box in _phrases(row) if left <= box.left < right]
         for box in boxes:
             crossing[box.left : box.right] += 1
         for first, second in itertools.pairwise(boxes):
@@ -64,6 +67,17 @@ def _crossed_edges(rows: list[list[Line]], left: int, right: int) -> list[float]
     best = np.flatnonzero(score == score.max())
     edge = left + int(best[len(best) // 2])
     return [*_crossed_edges(rows, left, edge), edge, *_crossed_edges(rows, edge, right)]
+
+
+def _phrases(row: list[Line]) -> list[Box]:
+    """The boxes of the runs of words that only ordinary spaces part."""
+    boxes = []
+    for line in row:
+        boxes.append(line.words[0].box)
+        for box in (word.box for word in line.words[1:]):
+            is_near = box.left - boxes[-1].right < _SPACE * line.box.size.height
+            boxes.append(Box.enclosing([boxes.pop(), box]) if is_near else box)
+    return boxes
 
 
 def _cells(row: list[Line], edges: list[float]) -> Cells:

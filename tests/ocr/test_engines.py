@@ -18,7 +18,7 @@ LINES = ["Invoice 4827 is overdue", "Total amount 965"]
 @pytest.mark.parametrize("name", ENGINES)
 def test_each_engine_reads_and_finds_lines_light_or_dark(name, easyocr_weights):
     ocr = open_engine(name, device="cpu")
-    page = written(LINES, size=(288, 96))
+    page = written(LINES, size=(288, 72))
     light, boxes = grey(page), [line.box for line in page.lines]
     both = cut_out(light, Box.enclosing(boxes))
     blank = np.full((20, 90), 255, np.uint8)

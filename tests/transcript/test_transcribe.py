@@ -87,7 +87,7 @@ def test_one_digit_that_changes_is_a_new_line(ink):
 
 def test_a_line_that_sharpens_comes_out_at_its_best():
     pages = [written(["Balance 58,630.85 due"]) for _ in range(2)]
-    pages[0].image = pages[0].image.resize((72, 40), Image.BOX).resize((360, 200), Image.BICUBIC)
+    pages[0].image = pages[0].image.resize((90, 50), Image.BOX).resize((360, 200), Image.BICUBIC)
     blurred = read(pages, frames=[0])
     assert "[?]" in blurred.text()
     transcript = read(pages)
@@ -142,7 +142,7 @@ def test_a_table_and_code_come_out_as_they_were_typed(cli):
     page = written([], (400, 220))
     for y, cells in enumerate(rows):
         for x, text in enumerate(cells):
-            write(page, 10 + 100 * x, 8 + 24 * y, text, 16)
+            write(page, 10 + 95 * x, 8 + 20 * y, text, 14)
     for y, text in enumerate(code):
         write(page, 10, 120 + 22 * y, str(41 + y), 15, "mono", (120,) * 3)
         write(page, 46, 120 + 22 * y, text, 15, "mono")
