@@ -8,8 +8,8 @@ import numpy as np
 
 from screensr.correction.lexicon import Lexicon
 from screensr.correction.protection import is_plain_word, may_change
+from screensr.ocr.ctc import align, log_likelihoods
 from screensr.ocr.recogniser import RecognisedLine
-from screensr.ocr.recogniser_ctc import align, log_likelihoods
 
 _SURE_KNOWN, _SURE_UNKNOWN = math.log(0.97), math.log(0.995)
 """Above these, a word has no rival worth the language model's time."""

@@ -18,10 +18,10 @@ from screensr.correction.decoding import FAMILIAR, Choice, Line, decode
 from screensr.correction.language import LanguageModel, load_language_model
 from screensr.correction.lexicon import Lexicon
 from screensr.correction.protection import is_plain_word, letters_of
+from screensr.ocr.ctc import align
 from screensr.ocr.engine import line_cuts
 from screensr.ocr.lines import TextLine
 from screensr.ocr.recogniser import RecognisedLine, Recogniser, word_box
-from screensr.ocr.recogniser_ctc import align
 
 _LONGEST_LINE = 400
 _WORD_LENGTHS = range(3, 40)

@@ -12,10 +12,10 @@ from screensr.core.frame import Box, Correction, Frame, Pixels
 from screensr.correction.corrector import Corrector, Word
 from screensr.correction.drawing import LineDrawer, faded_in, misfit
 from screensr.networks.alphabet import DRAWN_HEIGHT, FOREIGN
+from screensr.ocr.ctc import log_likelihoods
 from screensr.ocr.engines import open_engine
 from screensr.ocr.lines import TextLine
 from screensr.ocr.motion import Mark
-from screensr.ocr.recogniser_ctc import log_likelihoods
 from screensr.ocr.tracker import LineTracker, Track
 from screensr.video.convert import resize
 

@@ -103,8 +103,3 @@ def _even_cuts(ink: np.ndarray, lines: int) -> list[int]:
 
 def count_lines(text: str) -> int:
     return sum(bool(line.strip()) for line in text.splitlines())
-
-
-def reading_order(box: Box) -> tuple[int, int]:
-    """Rows first. Boxes on one row seldom have the same top, but nearly the same middle."""
-    return (box.top + box.bottom) // 16, box.left

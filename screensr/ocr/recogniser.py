@@ -13,7 +13,7 @@ from screensr.core.frame import Box, Pixels, Size
 from screensr.core.ort import open_session
 from screensr.networks.alphabet import FOREIGN, SCRIPTS, STRIP_HEIGHT, SYMBOLS
 from screensr.networks.weights import WEIGHTS
-from screensr.ocr.recogniser_ctc import SPACE, best_path, log_likelihoods
+from screensr.ocr.ctc import SPACE, best_path, log_likelihoods
 
 MARGIN = 4
 """The columns of a strip on either side of a line's box."""

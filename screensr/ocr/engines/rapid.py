@@ -4,7 +4,7 @@ They are run directly, since RapidOCR's pipeline drops doubtful lines, shrinks l
 may turn a line upside down, all of which would distort an error rate.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib.util import find_spec
@@ -18,7 +18,6 @@ from screensr.core.errors import ScreensrError
 from screensr.core.frame import Box, Pixels, Size
 from screensr.core.ort import Session, open_session
 from screensr.ocr.engine import Reading
-from screensr.ocr.lattice import SYMBOLS, Lattice
 
 _HEIGHT = 48
 _WIDEST = 12_000
@@ -58,26 +57,7 @@ class RapidOcr:
     def _detector(self) -> Session:
         return open_session(_model("det"), self._threads)
 
-    @cached_property
-    def _latin(self) -> list[int]:
-        """Where each of a lattice's symbols is in the alphabet, or -1."""
-        codes = {symbol: code for code, symbol in enumerate(self._alphabet)}
-        return [codes.get(symbol, -1) for symbol in SYMBOLS[:-1]]
-
     def read(self, lines: Sequence[Pixels]) -> list[Reading]:
-        return self._recognise(lines, self._decode)
-
-    def read_fully(self, lines: Sequence[Pixels]) -> list[tuple[Reading, Lattice]]:
-        return self._recognise(lines, lambda rows: (self._decode(rows), self._lattice(rows)))
-
-    def _lattice(self, probs: np.ndarray) -> Lattice:
-        latin = probs[:, self._latin] * np.greater_equal(self._latin, 0)
-        others = 1 - latin.sum(1, keepdims=True)
-        return Lattice(np.log(np.hstack([latin, others]).clip(1e-12)))
-
-    def _recognise[Result](
-        self, lines: Sequence[Pixels], decode: Callable[[np.ndarray], Result]
-    ) -> list[Result]:
         """Only lines of equal width share a batch, so a reading never depends on the others."""
         by_width: dict[int, list[int]] = {}
         for number, line in enumerate(lines):
@@ -92,11 +72,11 @@ class RapidOcr:
 
         recogniser = self._recogniser
 
-        def run(batch: tuple[int, list[int]]) -> dict[int, Result]:
+        def run(batch: tuple[int, list[int]]) -> dict[int, Reading]:
             width, numbers = batch
             scaled = [np.asarray(cv2.resize(lines[n], (width, _HEIGHT)), np.uint8) for n in numbers]
             [probs] = recogniser.run(None, {"x": _tensor(scaled)})
-            return dict(zip(numbers, map(decode, probs), strict=True))
+            return dict(zip(numbers, map(self._decode, probs), strict=True))
 
         with ThreadPoolExecutor(self._threads) as pool:
             readings = {

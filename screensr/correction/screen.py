@@ -1,1 +1,0 @@
-from screensr.ocr.lines import Correct as Correct
