@@ -23,8 +23,8 @@ type Tokens = tuple[int, ...]
 
 
 class LanguageModel:
-    def __init__(self, name: str, device: torch.device) -> None:
-        dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
+    def __init__(self, name: str, device: str) -> None:
+        dtype = torch.bfloat16 if has_bfloat16(torch.device(device)) else torch.float32
         self._tokenizer, self._model = _load(name, dtype)
         self._model.to(device)
         self._shares_prefixes = self._can_share_prefixes()
@@ -139,4 +139,4 @@ def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
 
 @cache
 def load_language_model(name: str, device: str) -> LanguageModel:
-    return LanguageModel(name, torch.device(device))
+    return LanguageModel(name, device)

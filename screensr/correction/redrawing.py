@@ -58,10 +58,10 @@ class Redrawer:
         elif large.unchanged and not self._tracker.is_waiting:
             return replace(large, y=self._last.y, corrections=self._last.corrections)
         plain, luma = resize(small, large.size).y, large.y.copy()
+        self._enlargement = large.size.height / small.size.height
         self._update_words(plain, large.y)
         # A word that is refused once is forgotten, so that it cannot come and go.
-        enlargement = large.size.height / small.size.height
-        self._words = [w for w in self._words if self._fits(w, plain, large.y, enlargement)]
+        self._words = [w for w in self._words if self._fits(w, plain, large.y)]
         for word in self._words:
             luma[word.mark.box.slices] = word.shown
         corrections = tuple(w.correction._replace(box=w.mark.box) for w in self._words)
@@ -92,8 +92,9 @@ class Redrawer:
         self, plain: Pixels, restored: Pixels, line: Box, words: Sequence[Word]
     ) -> list[_DrawnWord]:
         sure = list(filter(_is_sure, words))
-        # Text that the model left alone is sharp already.
-        if not sure or np.array_equal(plain[line.slices], restored[line.slices]):
+        is_untouched = np.array_equal(plain[line.slices], restored[line.slices])
+        # Small text that was enlarged is never sharp; other text is if the model left it alone.
+        if not sure or (is_untouched and self._enlargement < 2):
             return []
         centres = np.concatenate([word.centres() for word in sure])
         text = "".join(word.text for word in sure)
@@ -125,13 +126,13 @@ class Redrawer:
         )
         self._words = [*kept, *free]
 
-    def _fits(self, word: _DrawnWord, plain: Pixels, restored: Pixels, enlargement: float) -> bool:
+    def _fits(self, word: _DrawnWord, plain: Pixels, restored: Pixels) -> bool:
         box, is_new = word.mark.box, word.under is None
         under = restored[box.slices]
         if word.under is not None and np.array_equal(under, word.under):
             return True
         word.under, word.shown = under.copy(), faded_in(word.luma, under)
-        fit = misfit(word.shown, under, plain[box.slices], enlargement)
+        fit = misfit(word.shown, under, plain[box.slices], self._enlargement)
         if is_new:
             word.correction.scores["fit"] = round(fit, 2)
             return fit <= _FIT
