@@ -65,4 +65,4 @@ if __name__ == "__main__":
         for side in (1800, 1000) if image.width > 2 * 1024 or image.height > 1024 else (2048,):
             save(image, target / "train" / f"{name}-{side}.webp", side, quality=94)
     for name, image in photographs(TEST):
-        save(image, target / "test" / f"{name}.png", 2560, compress_level=1)
+        save(image, target / "test" / f"{name}.jpg", 2560, quality=97)
