@@ -40,7 +40,7 @@ class LineDrawer:
 def faded_in(drawn: Pixels, under: Pixels) -> Pixels:
     """With its outermost pixels blended into what lies under it."""
     weights = np.pad(np.ones(np.subtract(drawn.shape, 2 * _FEATHER)), _FEATHER, constant_values=0.5)
-    return np.rint(under + weights * (drawn - under.astype(np.float32))).astype(np.uint8)
+    return np.asarray(np.rint(under + weights * (drawn - under.astype(np.float32))), np.uint8)
 
 
 def misfit(drawn: Pixels, restored: Pixels, plain: Pixels, enlargement: float) -> float:

@@ -14,7 +14,7 @@ from screensr.correction.drawing import LineDrawer, faded_in, misfit
 from screensr.networks.alphabet import DRAWN_HEIGHT, FOREIGN
 from screensr.ocr.ctc import log_likelihoods
 from screensr.ocr.engines import open_engine
-from screensr.ocr.lines import TextLine
+from screensr.ocr.lines import TextLine, overlaps
 from screensr.ocr.motion import Mark
 from screensr.ocr.tracker import LineTracker, Track
 from screensr.video.convert import resize
@@ -23,6 +23,8 @@ _SURE, _SURE_NUMBER = 0.85, 0.97
 _SURE_ONCE_SHOWN = 0.5
 _FIT, _FIT_ONCE_SHOWN = 2.0, 4.0
 """The most `misfit`. A word on show has more room, so that the codec's noise does not take it."""
+_HALO = 2
+"""The pixels around a word's ink that its blur reaches."""
 _MOST_FOREIGN = 0.2
 _TALLEST = DRAWN_HEIGHT - 2
 
@@ -34,10 +36,10 @@ class _DrawnWord:
     correction: Correction
     mark: Mark
     luma: Pixels
-    is_number: bool
-    under: Pixels | None = None
+    under: Pixels
     """The restored pixels against which it was last checked."""
-    shown: Pixels | None = None
+    shown: Pixels
+    """`luma`, faded into those."""
 
 
 class Redrawer:
@@ -59,22 +61,24 @@ class Redrawer:
             return replace(large, y=self._last.y, corrections=self._last.corrections)
         plain, luma = resize(small, large.size).y, large.y.copy()
         self._enlargement = large.size.height / small.size.height
-        self._update_words(plain, large.y)
+        due = self._tracker.update(large.y)
         # A word that is refused once is forgotten, so that it cannot come and go.
-        self._words = [w for w in self._words if self._fits(w, plain, large.y)]
+        self._words = [
+            word
+            for word in self._words
+            if self._tracker.motion.follow(word.mark) and self._still_fits(word, plain, large.y)
+        ]
+        self._lines = {t: self._lines[t] for t in self._tracker.tracks if t in self._lines}
+        if due := [track for track in due if track.box.size.height <= _TALLEST]:
+            self._read(plain, large.y, due)
         for word in self._words:
             luma[word.mark.box.slices] = word.shown
         corrections = tuple(w.correction._replace(box=w.mark.box) for w in self._words)
         self._last = replace(large, y=luma, corrections=corrections, unchanged=False)
         return self._last
 
-    def _update_words(self, plain: Pixels, restored: Pixels) -> None:
-        due = [t for t in self._tracker.update(restored) if t.box.size.height <= _TALLEST]
+    def _read(self, plain: Pixels, restored: Pixels, due: list[Track]) -> None:
         boxes = [track.box for track in due]
-        self._lines = {t: self._lines[t] for t in self._tracker.tracks if t in self._lines}
-        self._words = [w for w in self._words if self._tracker.motion.follow(w.mark)]
-        if not boxes:
-            return
         recognised = self._corrector.recogniser.read(plain, restored, boxes)
         lines = [
             TextLine(box, line.text if line.foreign <= _MOST_FOREIGN else "", 1)
@@ -103,56 +107,45 @@ class Redrawer:
         drawn = []
         for word in sure:
             correction = word.correction(line)
-            box = correction.box.grown(1) & area & Box.of(plain)
-            if min(box.size) > 2:
-                pixels = luma[box.moved(-area.left, -area.top).slices]
-                drawn.append(
-                    _DrawnWord(correction, self._tracker.motion.mark(box), pixels, _is_number(word))
-                )
+            box = correction.box.grown(_HALO) & area & Box.of(plain)
+            if min(box.size) > _HALO:
+                pixels, under = luma[box.moved(-area.left, -area.top).slices], restored[box.slices]
+                shown = faded_in(pixels, under)
+                fit = misfit(shown, under, plain[box.slices], self._enlargement)
+                if fit <= _FIT:
+                    correction.scores["fit"] = round(fit, 2)
+                    mark = self._tracker.motion.mark(box)
+                    drawn.append(_DrawnWord(correction, mark, pixels, under.copy(), shown))
         return drawn
 
     def _replace(self, line: Box, words: Sequence[Word], new: list[_DrawnWord]) -> None:
         """On a line that was read again, a word on show stays if it still reads the same."""
-        texts, kept, shown = {word.text for word in words}, [], []
-        for word in self._words:
-            is_on_line = 2 * (word.mark.box & line).area > word.mark.box.area
-            if not is_on_line or word.correction.after in texts:
-                kept.append(word)
-                shown += [word.mark.box] * is_on_line
-        free = (
-            w
-            for w in new
-            if all(2 * (w.mark.box & box).area < min(box.area, w.mark.box.area) for box in shown)
-        )
-        self._words = [*kept, *free]
+        texts = {word.text for word in words}
+        self._words = [
+            w for w in self._words if w.correction.after in texts or not overlaps(w.mark.box, line)
+        ]
+        shown = [word.mark.box for word in self._words if (word.mark.box & line).area]
+        self._words += [w for w in new if not any(overlaps(w.mark.box, box) for box in shown)]
 
-    def _fits(self, word: _DrawnWord, plain: Pixels, restored: Pixels) -> bool:
-        box, is_new = word.mark.box, word.under is None
-        under = restored[box.slices]
-        if word.under is not None and np.array_equal(under, word.under):
+    def _still_fits(self, word: _DrawnWord, plain: Pixels, restored: Pixels) -> bool:
+        box, text = word.mark.box, word.correction.after
+        if np.array_equal(under := restored[box.slices], word.under):
             return True
         word.under, word.shown = under.copy(), faded_in(word.luma, under)
-        fit = misfit(word.shown, under, plain[box.slices], self._enlargement)
-        if is_new:
-            word.correction.scores["fit"] = round(fit, 2)
-            return fit <= _FIT
-        return fit <= _FIT_ONCE_SHOWN and (
-            not word.is_number or self._still_reads(word, plain, restored)
-        )
-
-    def _still_reads(self, word: _DrawnWord, plain: Pixels, restored: Pixels) -> bool:
-        """One digit can turn into another with hardly a change in the blurred pixels."""
-        [line] = self._corrector.recogniser.read(plain, restored, [word.mark.box.grown(-1)])
-        [score] = log_likelihoods([line.log_probs], [f" {word.correction.after} "])
+        if misfit(word.shown, under, plain[box.slices], self._enlargement) > _FIT_ONCE_SHOWN:
+            return False
+        if not _has_digit(text):
+            return True
+        # One digit can turn into another with hardly a change in the blurred pixels.
+        [line] = self._corrector.recogniser.read(plain, restored, [box.grown(-_HALO)])
+        [score] = log_likelihoods([line.log_probs], [f" {text} "])
         return bool(score > math.log(_SURE_ONCE_SHOWN))
 
 
-def _is_number(word: Word) -> bool:
-    return any(map(str.isdigit, word.text))
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _is_sure(word: Word) -> bool:
-    least = _SURE_NUMBER if _is_number(word) else _SURE
-    return (
-        word.probability > least and FOREIGN not in word.text and any(map(str.isalnum, word.text))
-    )
+    is_latin = FOREIGN not in word.text and any(map(str.isalnum, word.text))
+    return is_latin and word.probability > (_SURE_NUMBER if _has_digit(word.text) else _SURE)
