@@ -200,7 +200,8 @@ def _is_plain(page: Pixels, mark: Box) -> bool:
     around = page[(mark.grown(2) & Box.of(page)).slices]
     ring = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
     contrast = int(np.ptp(around))
-    return contrast > 6 * _FAINTEST and np.ptp(np.quantile(ring, [0.15, 0.85])) < 0.15 * contrast
+    unevenness = float(np.ptp(np.quantile(ring, [0.15, 0.85])))
+    return contrast > 6 * _FAINTEST and unevenness < 0.15 * contrast
 
 
 def _at_line_height(page: Pixels, mark: Box, lines: list[Box], height: int) -> Box:

@@ -28,6 +28,8 @@ class Track:
     age: int = 0
     step: tuple[int, int] = (0, 0)
     """How far it has just moved."""
+    has_moved: bool = False
+    """Since it was marked."""
     change: float = 0
     """How much it differs from when it was marked, as a share of its contrast."""
 
@@ -38,7 +40,7 @@ class Track:
     @property
     def plainly_changed(self) -> bool:
         """More than a codec or a step between pixels would explain."""
-        return self.change > _PLAIN_CHANGE * (2 if any(self.step) else 1)
+        return self.change > _PLAIN_CHANGE * (2 if self.has_moved else 1)
 
 
 class LineTracker:
@@ -85,7 +87,7 @@ class LineTracker:
 
     def remember(self, track: Track) -> None:
         """Measure its later change from how it looks now."""
-        track.mark, track.change = self._mark(track.box), 0
+        track.mark, track.has_moved, track.change = self._mark(track.box), False, 0
 
     def _mark(self, box: Box) -> Mark:
         return self.motion.mark(box, box.size.height // 2)
@@ -95,6 +97,7 @@ class LineTracker:
         track.age += 1
         if found := self.motion.follow(track.mark):
             track.step = track.box.left - before.left, track.box.top - before.top
+            track.has_moved |= any(track.step)
             track.change = self.motion.change(track.mark)
         return found
 

@@ -74,7 +74,7 @@ class Activity:
             waited = self._waited[box.slices].max()
             return bool(waited >= (_PATIENCE_IF_LARGE if is_large else _PATIENCE))
         side = _POINTER * self.grid.width / self._page.width + 1
-        return pending.sum() > side**2 or not self.changed[box.slices].any()
+        return bool(pending.sum() > side**2 or not self.changed[box.slices].any())
 
     def _compare(self, luma: Pixels, known: Pixels) -> Cells:
         """Brings `known` up to date only where it differs, so that a slow fade adds up."""

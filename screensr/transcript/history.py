@@ -17,6 +17,8 @@ _SIMILAR = 65
 """Of 100: how alike two readings of one line are at least."""
 _PLAUSIBLE = 0.3
 """The confidence at which another reading is believed, where the pixels plainly changed."""
+_SHARPENED = 0.3
+"""The gain in confidence that explains a change in both the pixels and the reading."""
 _UNDER_POINTER = 4
 """How many characters a pointer may hide."""
 _TYPING_SECONDS = 3
@@ -29,9 +31,12 @@ def contradicts(old: Line, new: Line, plainly_changed: bool = False) -> bool:
     """Whether two readings must be of different text, and not of one text read twice."""
     if old.text == new.text:
         return False
+    similarity = fuzz.ratio(old.text, new.text)
+    has_sharpened = new.confidence - old.confidence > _SHARPENED and similarity > _SIMILAR / 2
+    plainly_changed &= not has_sharpened
     if plainly_changed and Levenshtein.distance(old.text, new.text) > _UNDER_POINTER:
         return True
-    if fuzz.ratio(old.text, new.text) < _SIMILAR:
+    if similarity < _SIMILAR and not has_sharpened:
         return plainly_changed or min(old.confidence, new.confidence) > _PLAUSIBLE
     matcher = difflib.SequenceMatcher(None, old.text.split(), new.text.split(), False)
     for _, first, stop, other, other_stop in matcher.get_opcodes():
@@ -107,8 +112,8 @@ class History:
         """`tracks` are all that are on the page, and `readings` those that were just read."""
         before = self.shown
         self._entries = {t: self._entries[t] for t in tracks if t in self._entries}
-        for entry, track in {entry: track for track, entry in self._entries.items()}.items():
-            entry.move(*track.step, time)
+        for followed, track in {entry: track for track, entry in self._entries.items()}.items():
+            followed.move(*track.step, time)
         fresh: dict[Track, Line] = {}
         for track, reading in readings.items():
             entry = self._entries.get(track)

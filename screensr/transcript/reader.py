@@ -62,8 +62,8 @@ class LineReader:
             for script in filter(None, set(scripts)):
                 numbers = [n for n, other in enumerate(scripts) if other == script]
                 lines = self.scripts.read(script, restored, [boxes[n] for n in numbers])
-                for n, line in zip(numbers, lines, strict=True):
-                    words[n] = self._in_script(script, words[n], line)
+                for n, other in zip(numbers, lines, strict=True):
+                    words[n] = self._in_script(script, words[n], other)
         return restored, list(map(_without_scraps, words)), hard_boxes
 
     def _in_script(self, script: str, own: list[Word], line: TextLine | None) -> list[Word]:

@@ -1,5 +1,6 @@
 """Following a screen from sample to sample, and reading only what is new or has changed."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from screensr.core.choices import Device
@@ -36,7 +37,7 @@ class SampleReader:
         self.detector = open_engine("rapidocr")
         self._reader = LineReader(self.detector, chosen)
         self._corrector = correction.open(device) if correction else None
-        self._doubt = doubt
+        self._doubt, self._seen = doubt, Counter[str]()
         self.unread = self._reader.scripts.unread
 
     def read(self, sample: Sample, boxes: Sequence[Box], others: list[Line]) -> list[Line | None]:
@@ -44,7 +45,10 @@ class SampleReader:
         page, read, restored = self._reader.read(sample, boxes)
         lines = [line for line in read if line]
         if self._corrector and lines:
-            mended = self._corrector.correct(page, *(list(map(_plain, g)) for g in (lines, others)))
+            texts, context = (list(map(_text_line, group)) for group in (lines, others))
+            mended = self._corrector.correct(
+                page, texts, context, plain=sample.plain, seen=self._seen
+            )
             lines = list(map(_corrected, lines, mended, strict=True))
         doubts: dict[Box, float] = {}
         if self._doubt and restored:
@@ -61,7 +65,7 @@ class SampleReader:
         ]
 
 
-def _plain(line: Line) -> TextLine:
+def _text_line(line: Line) -> TextLine:
     return TextLine(line.box, line.text, line.confidence)
 
 
@@ -78,26 +82,26 @@ class Watcher:
         self._activity, self._history = Activity(small, page), History()
         self._slides = SlideFinder(self._activity, page)
         self._text = self._activity.cells([])
-        self._scrolled: list[Track] = []
-        """Lines that were carried along unread. They are checked once they come to rest."""
+        self._is_scrolling = False
+        """Whether lines were carried along unread. They are checked once they come to rest."""
 
     def update(self, sample: Sample, is_last: bool) -> None:
         where = self._activity.update(sample.luma, self._text, is_last)
-        if examined := bool(where.any() or self._scrolled):
+        if examined := bool(where.any() or self._is_scrolling):
             new = self._tracker.update(sample.plain, where)
             self._read(sample, new, is_last)
         self._slides.update(sample, self._history.shown, examined)
 
     def _read(self, sample: Sample, new: list[Track], is_last: bool) -> None:
-        tracks, history, scrolled = self._tracker.tracks, self._history, set(self._scrolled)
-        due, self._scrolled = list(new), []
+        tracks, history = self._tracker.tracks, self._history
+        due, self._is_scrolling = list(new), False
         for track in (track for track in tracks if track.age):
             line = history.line_of(track)
             is_sure = line is None or all(word.sure for word in line.words)
             if any(track.step) and not is_last and not track.plainly_changed:
-                self._scrolled.append(track)
+                self._is_scrolling = True
             elif track.change > (_REREAD if is_sure else _REREAD_UNSURE) or (
-                (track in scrolled or any(track.step)) and not is_sure
+                track.has_moved and not is_sure
             ):
                 due.append(track)
         others = [line for t in set(tracks) - set(due) if (line := history.line_of(t))]

@@ -236,6 +236,7 @@ def test_progress_and_cancelling(clip):
 
 def test_transcribing_does_not_import_torch():
     written(LINES[:1], (280, 48)).image.save("in.png")
-    script = "import screensr, sys; print(screensr.transcribe('in.png', scale=1).text(), 'torch' in sys.modules)"
+    script = "import screensr, sys; text = screensr.transcribe('in.png', scale=1).text()"
+    script += "; print(text, 'torch' in sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.split("\n") == [LINES[0], " False", ""]
