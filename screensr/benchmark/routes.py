@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -73,11 +73,18 @@ class Route:
         """What comes out of the last decoder."""
         return _coded(self.prepare(frames), self.encoding)
 
-    def write(self, source: IndexedVideo, target: Path, stop: int | None = None) -> None:
+    def write(
+        self,
+        source: IndexedVideo,
+        target: Path,
+        stop: int | None = None,
+        on_frame: Callable[[], None] = lambda: None,
+    ) -> None:
         """What arrives of the source's frames, up to number `stop`, as a file."""
         with video_file(target, self.encoding, source.track) as write:
             for frame in self.prepare(source.frames(stop)):
                 write(frame)
+                on_frame()
 
 
 def _scaled(frames: Iterable[Frame], size: Size, kernel: Kernel) -> Iterator[Frame]:

@@ -1,10 +1,11 @@
-import itertools
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from screensr.cli.arguments import OverwriteOption, ProtocolOption, QpOption
+from screensr.cli.arguments import OverwriteOption, QpOption
+from screensr.cli.cer import AnyProtocolOption, RoutesOption
 from screensr.cli.console import printable, progress_bar
 from screensr.core.errors import ScreensrError
 
@@ -12,44 +13,27 @@ from screensr.core.errors import ScreensrError
 def degrade(
     sources: Annotated[list[Path], Argument(metavar="TRUTH...", help="Sharp clips or folders.")],
     output: Annotated[Path, Option("-o", "--output", help="A folder.")],
-    protocol: ProtocolOption = "icme-3",
+    protocol: AnyProtocolOption = None,
     qps: QpOption = None,
+    routes: RoutesOption = None,
     scale: Annotated[int | None, Option(min=1, max=4, help="In place of the protocol's.")] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Shrink and compress clips as a challenge does: Lanczos, then low-delay H.265.
+    """Shrink and compress clips as a challenge does, or as a meeting or a lecture would.
 
     \b
     screensr degrade truth/ -o small/
     screensr degrade talk.mkv -o small/ --qp 22 --qp 32
+    screensr degrade talk.mkv -o received/ --route meeting
     """
-    from screensr.benchmark.degradation import Degradation, degrade_to_files
-    from screensr.benchmark.naming import degraded_name
-    from screensr.benchmark.protocols import PROTOCOLS
-    from screensr.core.files import check_target, find_media
-    from screensr.video.indexed import IndexedVideo
+    from screensr.benchmark.degraded_files import degrade_files
+    from screensr.benchmark.protocols import choose_protocol
+    from screensr.core.files import find_media
 
-    track, files = PROTOCOLS[protocol].with_qps(qps), find_media(sources)
-    jobs: dict[Path, dict[Path, Degradation]] = {}
-    claimed: set[Path] = set()
-    total = 0
-    for file in files:
-        with IndexedVideo(file) as footage:
-            total += len(footage)
-        for level in track.levels:
-            degradation = track.degradation(level, scale)
-            size = degradation.small_size(footage.size)
-            target = output / degraded_name(file, size, track.tag(level))
-            check_target(target, overwrite, files)
-            if target in claimed:
-                raise ScreensrError(f"{file}: another input would also be written to {target}")
-            claimed.add(target)
-            jobs.setdefault(file, {})[target] = degradation
-    done = itertools.count(1)
+    track = choose_protocol(protocol, qps, routes)
+    if scale and track.unit == "route":
+        raise ScreensrError("`scale`: each route has its own")
+    track, files = replace(track, scale=scale or track.scale), find_media(sources)
     with progress_bar("Degrading", "fps") as progress:
-        for file, targets in jobs.items():
-            with IndexedVideo(file) as footage:
-                degrade_to_files(
-                    footage, targets, track.spherical, on_frame=lambda: progress(next(done), total)
-                )
-    print(*(printable(str(path)) for targets in jobs.values() for path in targets), sep="\n")
+        written = degrade_files(files, output, track, overwrite, progress)
+    print(*(printable(str(path)) for path in written), sep="\n")
