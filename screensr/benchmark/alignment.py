@@ -13,6 +13,7 @@ from screensr.video.convert import crop
 from screensr.video.indexed import IndexedVideo
 
 _THUMBNAIL = (96, 54)
+_ROWS_SAMPLED = 270
 _FRAMES_COMPARED = 3000
 _WINDOW = 30
 _SHIFTS = (-3, -2, -1, 1, 2, 3)
@@ -31,7 +32,8 @@ class ShiftCheck:
 
     def add(self, reference: Frame, distorted: Frame) -> None:
         if len(self._thumbnails) < _FRAMES_COMPARED:
-            planes = reference.y, distorted.y
+            step = max(1, len(reference.y) // _ROWS_SAMPLED)
+            planes = reference.y[::step], distorted.y[::step]
             self._thumbnails.append(
                 [cv2.resize(y, _THUMBNAIL, interpolation=cv2.INTER_AREA) for y in planes]
             )

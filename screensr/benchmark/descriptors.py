@@ -14,7 +14,6 @@ _INDICES = np.arange(_BLOCK)
 _DCT = np.asarray(cv2.dct(np.eye(_BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS))
 _WEIGHTS = np.exp(np.abs((np.outer(_INDICES, _INDICES) / _BLOCK**2) ** 2 - 1)).astype(np.float32)
 _WEIGHTS[0, 0] = 0
-_OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1]])
 
 
 def _blocks(frame: Frame) -> np.ndarray:
@@ -27,13 +26,19 @@ def _blocks(frame: Frame) -> np.ndarray:
 
 def _energies(blocks: np.ndarray) -> np.ndarray:
     """The Video Complexity Analyzer's weighted DCT energy of each block (Menon et al., 2022)."""
-    spectra = _DCT.T @ blocks.astype(np.float32) @ _DCT
-    return np.abs(spectra, spectra).reshape(-1, _BLOCK**2) @ _WEIGHTS.ravel() / _BLOCK**2
+    energies, textured = np.zeros(len(blocks)), np.ptp(blocks, (1, 2)) > 0
+    spectra = _DCT.T @ blocks[textured].astype(np.float32) @ _DCT
+    # Not by @, whose BLAS threads would go on spinning after so large a product.
+    energies[textured] = np.einsum("nij,ij->n", np.abs(spectra), _WEIGHTS) / _BLOCK**2
+    return energies
 
 
 def _colourfulness(frame: Frame) -> float:
     """Hasler and Süsstrunk, 2003."""
-    means, deviations = cv2.meanStdDev(cv2.transform(to_rgb(frame).astype(np.float32), _OPPONENTS))
+    red, green, blue = cv2.split(to_rgb(frame))
+    yellow = cv2.addWeighted(red, 0.5, green, 0.5, 0, dtype=cv2.CV_32F)
+    opponents = cv2.subtract(red, green, dtype=cv2.CV_16S), yellow - blue
+    means, deviations = zip(*map(cv2.meanStdDev, opponents), strict=True)
     return float(np.linalg.norm(deviations) + 0.3 * np.linalg.norm(means))
 
 

@@ -1,5 +1,6 @@
 """Measuring every case, here or on other workers."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -92,21 +93,29 @@ def _score(
     wanted: Collection[int] = (),
 ) -> Iterator[Frame]:
     """Add the output's metrics to `result`, in one pass that also yields the `wanted` frames."""
+    metrics = {name: METRICS[name] for name in settings.metrics}
+    every = {name: settings.every or metric.every for name, metric in metrics.items()}
+    # A model need not enlarge the frames that no metric looks at.
+    skips = output.model and not any(metric.uses_neighbours for metric in metrics.values())
+    step = math.gcd(*every.values()) if skips else 1
     view, check = Box.at(0, 0, outputs.case.size), output.path and ShiftCheck(output.path)
     with ExitStack() as stack:
         source, scorers = stack.enter_context(IndexedVideo(outputs.case.source)), {}
-        for name in settings.metrics:
-            scoring = Scoring(
-                settings.every or METRICS[name].every, settings.device, outputs.threads
-            )
-            scorers[name] = stack.enter_context(closing(METRICS[name].start(scoring)))
+        for name, metric in metrics.items():
+            scoring = Scoring(every[name] // step, settings.device, outputs.threads)
+            scorers[name] = stack.enter_context(closing(metric.start(scoring)))
         describer = None if result.content else Describer(len(source))
-        pairs = zip(source.frames(), outputs.frames(output), strict=True)
-        for number, (original, frame) in enumerate(pairs):
-            for consumer in filter(None, [check, *scorers.values()]):
-                consumer.add(crop(original, view), frame)
+        numbers = dict.fromkeys(sorted({*range(0, len(source), step), *wanted}))
+        frames = stack.enter_context(closing(outputs.frames(output, numbers)))
+        for number, original in enumerate(source.frames()):
             if describer:
                 describer.add(original)
+            if number not in numbers:
+                continue
+            frame = next(frames)
+            if number % step == 0:
+                for consumer in filter(None, [check, *scorers.values()]):
+                    consumer.add(crop(original, view), frame)
             if number in wanted:
                 yield frame
         if check:

@@ -1,7 +1,7 @@
 """The frames of an output, read from its file or made by the protocol."""
 
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from screensr.benchmark.protocols import Protocol
 from screensr.benchmark.study import Case, Output
 from screensr.core.choices import Device
-from screensr.core.errors import as_user_error
+from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.frame import Frame
 from screensr.inference.doubt import open_doubt
 from screensr.inference.upscaler import Upscaler
@@ -38,7 +38,7 @@ class MethodOutputs:
             size, duration = map(sum, zip(*packets, strict=True))
             return float(size * 8 / 1000 / (duration * reader.time_base))
 
-    def frames(self, output: Output, numbers: Collection[int] | None = None) -> Iterator[Frame]:
+    def frames(self, output: Output, numbers: Collection[int] | None = None) -> Generator[Frame]:
         """All of them, or those with these rising numbers, at the source's size.
 
         A model with memory is also given the earlier frames that it needs, in order.
@@ -83,6 +83,18 @@ def _is_full_size(output: Output) -> bool:
 
 
 @contextmanager
+def _named_after(case: Case, folder: str) -> Iterator[None]:
+    """A temporary file's name tells a user nothing."""
+    try:
+        yield
+    except ScreensrError as error:
+        if not str(error).startswith(folder):
+            raise
+        cause = str(error).removeprefix(folder).partition(": ")[2]
+        raise ScreensrError(f"{case.source}: cannot be degraded: {cause}") from error
+
+
+@contextmanager
 def open_outputs(
     case: Case, protocol: Protocol, device: Device, threads: int, whole: bool
 ) -> Iterator[MethodOutputs]:
@@ -102,7 +114,7 @@ def open_outputs(
                 if whole or output.path is None
             }
             if targets:
-                with IndexedVideo(case.source) as source:
+                with IndexedVideo(case.source) as source, _named_after(case, folder):
                     protocol.write(source, targets, stop, 1 if full_size else None)
         yield outputs
 

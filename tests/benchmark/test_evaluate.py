@@ -126,3 +126,18 @@ def test_sources_of_one_file_name_stay_apart(clip):
     results = screensr.evaluate(references=["monday", "friday"], folders="ours", metrics="psnr")
     assert list(results.content) == ["monday/talk.mp4", "friday/talk.mp4"]
     assert results.methods["ours"].metrics["psnr"].mean == 100
+
+
+def test_every_nth_frame_scores_alike_from_a_model_and_from_its_folder(cli, clip):
+    cli("degrade", clip, "-o", "small", "--qp", 22)
+    cli("upscale", "small", "-o", "ours", "--model", "bicubic", "--scale", 3, "--lossless")
+    study = {"references": clip, "qps": 22, "metrics": "psnr"}
+    sparse = screensr.evaluate(folders="ours", models="bicubic", every=7, **study).methods
+    dense = screensr.evaluate(folders="ours", **study).methods
+    means = [m.metrics["psnr"].mean for m in (sparse["bicubic"], sparse["ours"], dense["ours"])]
+    assert means[0] == means[1] != means[2]
+
+
+def test_a_source_too_small_to_encode_is_named(cli, clip):
+    command = ["evaluate", "--reference", clip, "--model", "lanczos", "--protocol", "icme-1"]
+    cli(*command, ok=False).refused("in.mp4: cannot be degraded", "16x12")

@@ -36,6 +36,8 @@ class Metric(NamedTuple):
     higher_is_better: bool = True
     every: int = 1
     """The default for `Scoring.every`."""
+    uses_neighbours: bool = False
+    """Whether a frame's score depends on the frames before and after it."""
 
 
 def _equal(first: np.ndarray, second: np.ndarray) -> bool:

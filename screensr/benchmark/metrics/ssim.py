@@ -12,9 +12,9 @@ from screensr.core.sphere import sphere_weights
 
 _RADIUS = 5
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
-_BAND = 64
+_BAND = 96
 """Rows worked on at a time, so that the intermediate planes stay in the cache."""
-_GAP = 64
+_GAP = 96
 """Changes fewer columns apart than this are computed together."""
 
 
@@ -56,6 +56,7 @@ class Ssim:
         self._spherical = spherical
         self._last: tuple[np.ndarray, ...] = ()
         self._map = np.zeros((0, 0), np.float32)
+        self._row_sums = np.zeros(0)
 
     def __call__(self, reference: Frame, distorted: Frame) -> float:
         if min(reference.size) <= 2 * _RADIUS:
@@ -66,15 +67,18 @@ class Ssim:
         else:
             changed = np.ones_like(reference.y)
             self._map = np.zeros(whole.grown(-_RADIUS).size[::-1], np.float32)
+            self._row_sums = np.zeros(len(self._map))
         self._last = planes
         for top in range(0, len(self._map), _BAND):
             band = whole._replace(top=top, bottom=top + _BAND + 2 * _RADIUS) & whole
             for box in _changed_boxes(changed, band):
                 seen = box.grown(2 * _RADIUS) & band
-                place = seen.grown(-_RADIUS).moved(-_RADIUS, -_RADIUS)
-                self._map[place.slices] = _similarity(*(plane[seen.slices] for plane in planes))
+                place = seen.grown(-_RADIUS).moved(-_RADIUS, -_RADIUS).slices
+                new = _similarity(*(plane[seen.slices] for plane in planes))
+                self._row_sums[place[0]] += new.sum(1, float) - self._map[place].sum(1, float)
+                self._map[place] = new
         weights = sphere_weights(whole.bottom)[_RADIUS:-_RADIUS] if self._spherical else None
-        return float(np.average(self._map.mean(1).astype(float), weights=weights))
+        return float(np.average(self._row_sums, weights=weights)) / self._map.shape[1]
 
 
 SSIM = Metric("SSIM", lambda scoring: FrameMean(Ssim(), scoring.every), 4)

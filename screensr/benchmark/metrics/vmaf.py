@@ -18,6 +18,8 @@ from screensr.core.frame import Frame
 from screensr.video.convert import resize, to_av
 
 _SMALLEST_SIDE = 33
+_MODEL = "version=vmaf_v0.6.1:adm.adm_skip_aim=true"
+"""The default model, less a feature that libvmaf computes but the model does not use."""
 
 
 class Vmaf:
@@ -33,7 +35,11 @@ class Vmaf:
     def _connect(self, like: av.VideoFrame) -> None:
         if min(like.width, like.height) < _SMALLEST_SIDE:
             raise ScreensrError(f"a picture of {like.width}x{like.height} is too small for VMAF")
-        options = {"n_subsample": str(self._every), "n_threads": str(self._threads)}
+        options = {
+            "model": _MODEL,
+            "n_subsample": str(self._every),
+            "n_threads": str(self._threads),
+        }
         vmaf = self._graph.add("libvmaf", log_fmt="json", log_path=str(self._log), **options)
         self._inputs = [self._graph.add_buffer(like, time_base=Fraction(1)) for _ in range(2)]  # type: ignore[arg-type]
         for pad, source in enumerate(self._inputs):
@@ -80,4 +86,4 @@ class Vmaf:
         self._folder.cleanup()
 
 
-VMAF = Metric("VMAF", Vmaf, 2)
+VMAF = Metric("VMAF", Vmaf, 2, uses_neighbours=True)
