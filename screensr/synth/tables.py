@@ -31,7 +31,7 @@ def _column(words: Words) -> Callable[[], str]:
 
 def table(page: Page, style: Style, words: Words) -> None:
     random, (width, height) = words.random, page.size
-    pen = style.pens[random.choice(["sans"] * 6 + ["mono", "serif"])]
+    pen = random.choice([style.pens["sans"]] * 5 + list(style.pens.values()))
     step = max(pen.height + 1, round(style.em * random.uniform(1.35, 2.3)))
     grid = style.shade(random.choice([0.12, 0.2, 0.3, 0.9]))
     rules = random.choice(["both", "both", "both", "rows", "none"])

@@ -173,7 +173,7 @@ class Run:
                     progress.history.append(figures | self._validate(validation))
                     self._save()
                 report(progress)
-        except torch.linalg.LinAlgError:
+        except torch.linalg.LinAlgError:  # type: ignore[attr-defined]
             raise self._diverged() from None
         except KeyboardInterrupt, ScreensrError:
             self._validate(validation)
