@@ -13,7 +13,9 @@ from screensr.inference.budget import Budget
 from screensr.inference.cells import Cells, paste
 from screensr.inference.changes import ChangeTracker, Plan
 from screensr.inference.engine import Engine, Planes
+from screensr.inference.likeness import NOISE_LIMIT, Likeness
 from screensr.inference.planes import Layout, copied, run_tile, same_planes
+from screensr.inference.scrolling import apply_moves
 from screensr.inference.selection import Selector
 from screensr.inference.tiles import LARGEST_GPU_TILE, LARGEST_TILE, Tiler
 
@@ -36,8 +38,8 @@ class TiledCanvas:
         self._engine, self._layout, self._threads, self._budget = engine, layout, threads, budget
         self._tiler = Tiler.of(engine.card)
         # The tolerances are those of text, which a network that only enlarges may not be meant for.
-        self._tracker = ChangeTracker(layout.grid, layout.side, tolerant=engine.card.scale == 1)
-        self._selector = Selector(engine, layout.grid)
+        likeness = Likeness(layout.side, NOISE_LIMIT if engine.card.scale == 1 else 0)
+        self._tracker = ChangeTracker(layout.grid, likeness, Selector(engine, layout.grid))
         self._input: Planes = ()
         self._painted: Planes = ()
         self._shown: Planes = ()
@@ -49,7 +51,7 @@ class TiledCanvas:
             return lambda: replace(frame.with_planes(self._shown), unchanged=True)
         small = copied(frame)  # The caller may reuse its buffers.
         self._input, plain = small.planes, self._layout.plain(small)
-        plan = self._tracker.plan(plain, partial(self._selector, plain.y))
+        plan = self._tracker.plan(plain)
         jobs = {}
         if tiles := self._tiles(plan.compute):
             source = self._layout.network_input(small, plain)
@@ -83,8 +85,7 @@ class TiledCanvas:
         planes, self._deferred = copied(plain).planes, plan.compute.copy()
         for target, source in zip(planes, self._painted, strict=False):
             paste(target, source, plan.keep)
-        for move in plan.moves:
-            move.apply(planes, self._painted)
+        apply_moves(plan.moves, planes, self._painted)
         for tile, job in jobs.items():
             # Only the cells asked for: the others in the tile keep their pixels and never flicker.
             for target, source in zip(planes, job.result() or (), strict=False):

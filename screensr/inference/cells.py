@@ -30,6 +30,12 @@ def grown(cells: Cells, steps: int = 1) -> Cells:
     return np.asarray(cv2.dilate(cells.astype(np.uint8), square)) > 0
 
 
+def largest_group(cells: Cells) -> Cells:
+    """The most cells that hang together, across gaps as wide as those between lines of text."""
+    count, labels = cv2.connectedComponents(grown(cells, 2).view(np.uint8))
+    return np.asarray(cells & (labels == np.bincount(labels[cells], minlength=count).argmax()))
+
+
 def _extreme(plane: Pixels, side: int, pick: np.ufunc) -> Levels:
     """Over each cell and half a cell around it, as far as a pixel has a marked effect."""
     half = side // 2

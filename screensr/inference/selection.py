@@ -41,14 +41,14 @@ class Selector:
         self._activity = np.zeros(grid[::-1], np.float32)
         """The share of recent frames in which each cell changed."""
 
-    def __call__(
-        self, luma: Pixels, cells: Cells, changed: Cells, restored: Cells
-    ) -> tuple[Cells, Cells]:
+    def watch(self, changed: Cells) -> None:
+        self._activity += _ACTIVITY_RATE * (changed - self._activity)
+
+    def select(self, luma: Pixels, cells: Cells, restored: Cells) -> tuple[Cells, Cells]:
         """Those of the `cells` to restore, and those that would be if they were still."""
         if not self._engine.has_gain or not cells.any():
             return cells, np.zeros_like(cells)
         busy = np.asarray(cv2.blur(self._activity, (5, 5))) > 0.3
-        self._activity += _ACTIVITY_RATE * (changed - self._activity)
         gain = predicted_gain(self._engine, luma, cells) / np.where(restored, _HYSTERESIS, 1)
         wanted = gain > np.where(busy, _WORTH_IN_VIDEO, _WORTH)
         return wanted, (gain > _WORTH) & ~wanted

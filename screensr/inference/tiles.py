@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from screensr.core.frame import Box, Size
-from screensr.inference.cells import CELL, Cells, bounds
+from screensr.inference.cells import CELL, Cells, bounds, grown
 from screensr.networks.card import Card
 
 LARGEST_TILE = 4000
@@ -43,11 +44,15 @@ class Tiler:
         return window, pixels.moved(-window.left, -window.top)
 
     def cover(self, cells: Cells, largest: float = LARGEST_TILE) -> list[Box]:
-        """Disjoint tiles that hold every set cell and cost at most `largest` each. Neighbours
+        """Tiles that hold every set cell and cost at most `largest` each. Neighbours
         share a tile wherever that is cheaper than computing the margin between them twice."""
-        if not cells.any():
-            return []
-        pending, tiles = self._cover(cells, bounds(cells)), []
+        pending: list[Box] = []
+        tiles, left = [], cells.copy()
+        for group in _groups(cells):
+            if (box := bounds(left[group.slices]).moved(group.left, group.top)).area:
+                for tile in self._cover(left, box):
+                    pending.append(tile)
+                    left[tile.slices] = False
         while pending:
             tile = pending.pop()
             if self.cost(tile) <= largest or tile.area == 1:
@@ -94,6 +99,13 @@ class Tiler:
         totals = running_cost(1)[:-1] + running_cost(-1)[1:]
         best = int(totals.argmin())
         return float(totals[best]) + 2 * self.call_cost, axis, int(used[best]) + 1
+
+
+def _groups(cells: Cells) -> list[Box]:
+    """Around each group of cells that are at most two apart, the largest first."""
+    stats = cv2.connectedComponentsWithStats(grown(cells).view(np.uint8))[2][1:, :4].tolist()
+    boxes = (Box.at(left, top, Size(width, height)) for left, top, width, height in stats)
+    return sorted(boxes, key=lambda box: -box.area)
 
 
 def _middle(box: Box) -> tuple[int, int]:
