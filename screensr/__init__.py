@@ -1,4 +1,4 @@
-"""Enlarge small, compressed screen recordings so that their text reads again."""
+"""Restore blurry screen recordings so that their text reads again."""
 
 from typing import TYPE_CHECKING
 
@@ -6,18 +6,27 @@ from screensr.core.errors import Cancelled, ScreensrError
 from screensr.core.lazy import LazyTable
 
 if TYPE_CHECKING:
+    from screensr.benchmark.results import Results
+    from screensr.benchmark.run import cer, evaluate
     from screensr.correction.settings import TextCorrection
     from screensr.inference.upscaler import Upscaler
     from screensr.jobs.job import Job, upscale_video
     from screensr.jobs.options import Options
+    from screensr.transcript.model import Transcript
+    from screensr.transcript.run import transcribe
 
 __all__ = [
     "Cancelled",
     "Job",
     "Options",
+    "Results",
     "ScreensrError",
     "TextCorrection",
+    "Transcript",
     "Upscaler",
+    "cer",
+    "evaluate",
+    "transcribe",
     "upscale_video",
 ]
 
@@ -26,8 +35,13 @@ _PUBLIC = LazyTable[object](
     {
         "Job": ".jobs.job:Job",
         "Options": ".jobs.options:Options",
+        "Results": ".benchmark.results:Results",
         "TextCorrection": ".correction.settings:TextCorrection",
+        "Transcript": ".transcript.model:Transcript",
         "Upscaler": ".inference.upscaler:Upscaler",
+        "cer": ".benchmark.run:cer",
+        "evaluate": ".benchmark.run:evaluate",
+        "transcribe": ".transcript.run:transcribe",
         "upscale_video": ".jobs.job:upscale_video",
     },
     __name__,

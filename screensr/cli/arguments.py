@@ -14,12 +14,9 @@ from screensr.ocr.engines import ENGINES
 if TYPE_CHECKING:
     from screensr.correction.settings import TextCorrection
 
-ModelOption = Annotated[
-    str,
-    typer.Option(
-        metavar="NAME|FILE", help="See `screensr models`, or give a .onnx or .safetensors file."
-    ),
-]
+MODEL_METAVAR = "NAME|FILE"
+MODEL_HELP = "See `screensr models`; or a model's file; or your own package.module:name."
+ModelOption = Annotated[str, typer.Option(metavar=MODEL_METAVAR, help=MODEL_HELP)]
 DeviceOption = Annotated[Device, typer.Option(help="auto takes a CUDA device if there is one.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace existing results.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -93,6 +90,14 @@ def parse_box(text: str) -> tuple[int, int, int, int]:
         raise typer.BadParameter(f"{text!r} is not LEFT,TOP,RIGHT,BOTTOM, such as 0,0,640,360")
     left, top, right, bottom = map(int, found.groups())
     return left, top, right, bottom
+
+
+def parse_bitrate(text: str) -> float:
+    """Bits a second."""
+    found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?([km]?)(?:bps|bit/s)?", text.strip().lower())
+    if not found:
+        raise typer.BadParameter(f"{text!r} is not a bit rate such as 800k or 2M")
+    return float(found[1]) * {"": 1, "k": 1e3, "m": 1e6}[found[2]]
 
 
 def parse_time(text: str) -> float:

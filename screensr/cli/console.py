@@ -5,7 +5,7 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 def printable(text: str) -> str:
@@ -14,7 +14,8 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    with suppress(OSError):  # The terminal may have been closed.
+        print(printable(message), file=sys.stderr)
 
 
 def with_flags(message: str, options: Collection[str]) -> str:

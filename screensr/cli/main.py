@@ -1,5 +1,6 @@
 """The `screensr` command. Each command imports what it needs only when it runs."""
 
+import errno
 import functools
 import io
 import logging
@@ -7,6 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Annotated
 
@@ -16,7 +18,7 @@ from screensr.cli.console import MessageHandler, say, with_flags
 from screensr.core.errors import ScreensrError
 
 _COMMANDS = (
-    "upscale", "compare", "transcribe", "demo", "models",
+    "app", "upscale", "compare", "transcribe", "demo", "models",
     "label", "convert", "cer", "evaluate", "rate", "score",
     "degrade", "synth", "train", "export",
 )  # fmt: skip
@@ -71,14 +73,36 @@ def _options(
     """Enlarge small, compressed screen recordings so that their text reads again."""
 
 
-def main() -> None:
+def _set_up_process() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # Windows gives a redirected output a legacy code page, which lacks most scripts.
+        encoding = "utf-8" if sys.platform == "win32" else None
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        # One that is ignored, as under nohup, stays so.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     # Idle threads that spin make training several times slower on a machine with other work.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
+
+def main() -> None:
+    _set_up_process()
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="screensr", standalone_mode=False))
+        # Given no arguments, Typer reads them itself, and on Windows expands their wildcards.
+        status = app(
+            None if sys.argv[1:] else ["--help"], prog_name="screensr", standalone_mode=False
+        )
+        sys.stdout.flush()
     except typer.TyperException as error:
         say(f"screensr: {error.format_message()}")
-        sys.exit(2)
+        status = 2
+    except OSError as error:
+        # Files are written under `as_user_error`, so a full disk without a name is the output's.
+        subject = error.filename or ("standard output" if error.errno == errno.ENOSPC else "")
+        if not isinstance(error, BrokenPipeError):
+            say(": ".join(filter(None, ["screensr", str(subject), error.strerror or str(error)])))
+        with suppress(OSError):  # Or Python would try to flush it again, and print a traceback.
+            sys.stdout.close()
+        status = 1
+    sys.exit(status)

@@ -8,10 +8,11 @@ from typer import Argument, Option
 
 from screensr.cli import arguments
 from screensr.cli.arguments import (
+    MODEL_HELP,
+    MODEL_METAVAR,
     CorrectOption,
     DeviceOption,
     LanguageModelOption,
-    ModelOption,
     OverwriteOption,
     RayOption,
     WordsOption,
@@ -33,16 +34,30 @@ def upscale(
         str | None,
         Option("-o", "--output", help="A file, a folder, or - for stdout. [default: beside IN]"),
     ] = None,
-    model: ModelOption = "fast",
-    scale: Annotated[float | None, Option(help="From 1 to 8. [default: 3, up to 4K]")] = None,
+    recursive: Annotated[
+        bool, Option("-r", "--recursive", help="Take a folder's subfolders too, and keep the tree.")
+    ] = False,
+    model: Annotated[
+        str | None,
+        Option(metavar=MODEL_METAVAR, help=f"{MODEL_HELP} [default: fast; camera for 360° video]"),
+    ] = None,
+    scale: Annotated[
+        float | None, Option(help="From 1 to 8. [default: up to 3, and 1080p for video]")
+    ] = None,
     size: Annotated[str | None, Option(metavar="WxH", help="The result's exact size.")] = None,
     crop: Annotated[
         str | None, Option(metavar="L,T,R,B", help="Keep only this box, in the input's pixels.")
     ] = None,
     start: Annotated[str | None, Option(metavar="TIME", help="Such as 90 or 1:30.")] = None,
     end: Annotated[str | None, Option(metavar="TIME", help="Where to stop.")] = None,
-    codec: Annotated[Codec | None, Option(help="[default: h264; vp9 for .webm]")] = None,
+    codec: Annotated[
+        Codec | None, Option(help="[default: h264; h265 for 10-bit; vp9 for .webm]")
+    ] = None,
     crf: Annotated[int | None, Option(help="Quality, from 1 (best) to 51.")] = None,
+    bitrate: Annotated[
+        str | None,
+        Option(metavar="RATE", help="The picture's limit, such as 800k or 2M bits a second."),
+    ] = None,
     speed: Annotated[Speed, Option(help="The encoder's; slower gives smaller files.")] = "fast",
     lossless: Annotated[bool, Option("--lossless", help="Store the pixels exactly.")] = False,
     device: DeviceOption = "auto",
@@ -85,17 +100,28 @@ def upscale(
         end=arguments.parse_time(end) if end else None,
         codec=codec,
         crf=crf,
+        bitrate=arguments.parse_bitrate(bitrate) if bitrate else None,
         speed=speed,
         lossless=lossless,
         device=device,
         equirectangular=equirectangular,
-        correct_text=arguments.parse_correction(correct_text, language_model, words, model)
+        correct_text=arguments.parse_correction(
+            correct_text, language_model, words, model or "fast"
+        )
         or False,
         realtime=realtime,
         pipe_format=pipe_format,
     )
     workers = Workers(processes, ray) if processes else Workers.automatic(ray)
-    job = job_for(inputs, output, options, overwrite=overwrite, resume=resume, workers=workers)
+    job = job_for(
+        inputs,
+        output,
+        options,
+        recursive=recursive,
+        overwrite=overwrite,
+        resume=resume,
+        workers=workers,
+    )
     if isinstance(job, Batch):
         with progress_bar(" ".join(inputs)[:40], "fps") as progress:
             summary = job.run(progress)

@@ -36,7 +36,10 @@ def require(extra: str, *modules: str) -> None:
     """Stop with the install command unless the modules of an optional extra are there."""
     for module in modules:
         if find_spec(module) is None:
-            raise ScreensrError(f'this needs {module}: run pip install "screensr[{extra}]"')
+            raise ScreensrError(
+                f'this needs {module}: install "screensr[{extra}]", '
+                f"in a clone with uv sync --extra {extra}"
+            )
 
 
 def require_torch() -> None:

@@ -2,42 +2,84 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
+import warnings
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from screensr.core.errors import ScreensrError, as_user_error
 
-IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp"})
+IMAGE_SUFFIXES = frozenset(".png .jpg .jpeg .jfif .webp .bmp .tif .tiff .avif".split())
 VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".flv", ".ts", ".wmv", ".y4m", ".ogv"}
+    ".mp4 .m4v .mov .mkv .webm .avi .gif .flv .ts .mts .m2ts .mpg .mpeg .wmv .asf .y4m .ogv "
+    ".3gp .mxf .nut .ivf .apng".split()
 )
 MEDIA_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES
+UNFINISHED_SUFFIX = ".parts"
+"""Of the folder that holds a job's work until it is done."""
 _LARGEST_TEXT = 256 << 20
+_WINDOWS_CODE_PAGES = "cp1252 cp1250 cp1251 cp1253 cp1254 cp932 gbk cp949 cp950".split()
+# Pillow recognises these, but cannot decode them itself.
+_NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
+_ANIMATIONS = {"AVIF", "FLI", "GIF", "PNG", "WEBP"}
+_COMMON_VIDEO = re.compile(rb"\x1aE\xdf\xa3|....ftyp(isom|mp42|qt  )", re.DOTALL)
+
+
+def picture_formats() -> list[str]:
+    from PIL import Image
+
+    Image.init()
+    return [name for name in Image.ID if name not in _NOT_PICTURES]
 
 
 def is_image(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
+    """Whether the file holds a still picture, whatever its name. An animation is a video."""
+    if not os.path.isfile(path) or path.suffix.lower() in (".mjpeg", ".mjpg"):
+        return False
+    # Each of Pillow's decoders has its own exceptions for a damaged file.
+    with suppress(Exception), path.open("rb") as file:
+        if _COMMON_VIDEO.match(file.read(12)):  # Loading those decoders takes a while.
+            return False
+        from PIL import Image
+
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                image = Image.open(file, formats=picture_formats())
+        except Image.DecompressionBombError:
+            return True
+        return not (image.format in _ANIMATIONS and getattr(image, "is_animated", False))
+    return False
 
 
 def find_media(
     paths: Iterable[Path], suffixes: Collection[str] = MEDIA_SUFFIXES, recursive: bool = False
 ) -> list[Path]:
-    """The given files, with each folder replaced by the visible media files in it."""
+    """The given files, with each folder replaced by the visible media files in it.
+
+    Where pictures are wanted, a picture is found under any name.
+    """
+
+    def is_wanted(file: Path) -> bool:
+        if file.suffix.lower() in suffixes:
+            return os.path.isfile(file)
+        return ".png" in suffixes and is_image(file)
+
+    def is_hidden(relative: Path) -> bool:
+        return any(p.startswith(".") or p.endswith(UNFINISHED_SUFFIX) for p in relative.parts)
+
     found: list[Path] = []
     for path in paths:
-        if not path.is_dir():
+        if not os.path.isdir(path):
             found.append(path)
             continue
         inside = [
             file
             for file in sorted(path.glob("**/*" if recursive else "*"))
-            if file.suffix.lower() in suffixes
-            and file.is_file()
-            and not any(part.startswith(".") for part in file.relative_to(path).parts)
+            if not is_hidden(file.relative_to(path)) and is_wanted(file)
         ]
         if not inside:
             raise ScreensrError(f"{path}: the folder holds no videos or screenshots")
@@ -86,22 +128,30 @@ def atomic(target: Path, folder: Path | None = None) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, or UTF-16 or UTF-32 as Windows saves them."""
+def _read_bytes(path: Path) -> bytes:
     with as_user_error(path):
         if path.stat().st_size > _LARGEST_TEXT:
             raise ScreensrError(f"{path}: larger than the limit of {_LARGEST_TEXT >> 20} MiB")
-        data = path.read_bytes()
-    try:
+        return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    """Unicode in any form, or a legacy code page such as Excel's plain CSV has."""
+    data = _read_bytes(path)
+    with suppress(UnicodeError):  # The detector would reject valid text that looks like noise.
         return data.decode(json.detect_encoding(data))
-    except UnicodeError:
-        raise ScreensrError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    from charset_normalizer import from_bytes
+
+    if (text := from_bytes(data, cp_isolation=_WINDOWS_CODE_PAGES).best()) is None:
+        raise ScreensrError(f"{path}: not text in a known encoding; save it as UTF-8")
+    return str(text)
 
 
 def read_json(path: Path) -> Any:
-    text = read_text(path)
     try:
-        return json.loads(text)
+        return json.loads(_read_bytes(path))
+    except UnicodeError:
+        raise ScreensrError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise ScreensrError(f"{path}: not valid JSON: {error}") from None
 

@@ -108,7 +108,10 @@ class Correction(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """An upright, 8-bit, limited-range picture, 4:2:0 or 4:4:4. Its planes are never written to."""
+    """An upright, limited-range Y'CbCr picture, 4:2:0 or 4:4:4. Its planes are never written to.
+
+    They are uint8, except between a job's reader and its encoder, where 10-bit video is uint16.
+    """
 
     y: Pixels
     u: Pixels
@@ -136,6 +139,10 @@ class Frame:
     @property
     def subsampled(self) -> bool:
         return self.u.shape != self.y.shape
+
+    @property
+    def depth(self) -> int:
+        return 8 if self.y.itemsize == 1 else 10
 
     def with_planes(self, planes: Iterable[Pixels]) -> Frame:
         y, u, v = planes

@@ -2,12 +2,12 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from screensr.core.errors import ScreensrError
+from screensr.core.errors import Cancelled, ScreensrError
 from screensr.core.files import MEDIA_SUFFIXES
 from screensr.jobs.job import Job
 from screensr.jobs.options import Options
@@ -34,22 +34,34 @@ class _File(NamedTuple):
     overwrite: bool
     resume: bool
 
-    def attempt(self, workers: Workers, progress: Progress | None) -> str | None:
-        """Returns the fault, if there is one."""
-        job = Job(*self[:3], overwrite=self.overwrite, resume=self.resume, workers=workers)
-        try:
-            job.run(progress)
-        except ScreensrError as error:
-            return str(error)
-        return None
+    def job(self, workers: Workers) -> Job:
+        """An existing result is resumed, which skips it if it is this very job's."""
+        resume = self.resume or (not self.overwrite and os.path.isfile(self.target))
+        return Job(*self[:3], overwrite=self.overwrite, resume=resume, workers=workers)
 
 
-def _attempt_alone(file: _File, threads: int) -> str | None:
-    return file.attempt(Workers(threads=threads), None)
+def _attempt(job: Job, progress: Progress | None = None) -> bool | ScreensrError:
+    """Whether the job was skipped, or its fault."""
+    try:
+        job.run(progress)
+    except Cancelled:
+        raise
+    except ScreensrError as error:
+        return error
+    return job.skipped
+
+
+def _attempt_alone(file: _File, threads: int) -> bool | ScreensrError:
+    return _attempt(file.job(Workers(threads=threads)))
 
 
 class Batch:
-    """A `Job` for each of some files, and for each video and picture in some folders."""
+    """A `Job` for each of some files, and for each video and picture in some folders.
+
+    Args:
+        folder: Where the results go; None is beside their sources.
+        recursive: Take the subfolders too, and keep their tree.
+    """
 
     def __init__(
         self,
@@ -57,39 +69,55 @@ class Batch:
         folder: Path | None,
         options: Options,
         *,
+        recursive: bool = False,
         overwrite: bool = False,
         resume: bool = False,
         workers: Workers | None = None,
     ) -> None:
-        targets = name_targets(inputs, folder, options)
+        targets = name_targets(inputs, folder, options, recursive)
         self._files = [_File(*pair, options, overwrite, resume) for pair in targets.items()]
         self._workers = workers or Workers()
+        self._job: Job | None = None
+        self._cancelled = False
+
+    def cancel(self) -> None:
+        """From any thread. `run` raises `Cancelled`."""
+        self._cancelled = True
+        if self._job:
+            self._job.cancel()
+
+    def _check_not_cancelled(self) -> None:
+        if self._cancelled:
+            raise Cancelled("cancelled")
 
     def run(self, progress: Progress | None = None) -> Summary:
-        summary, files, workers = Summary(), [], self._workers
-        for file in self._files:
-            if file.target.is_file() and not file.overwrite:
+        """Each fault is logged. `progress` counts the frames of each file in turn, or the files
+        if several are enlarged at once."""
+        summary = Summary()
+        for file, outcome in self._outcomes(progress):
+            if isinstance(outcome, ScreensrError):
+                log.error(outcome)
+                summary.failed.append(file.source)
+            elif outcome:
                 summary.skipped.append(file.source)
             else:
-                files.append(file)
-
-        def record(file: _File, fault: str | None) -> None:
-            if fault:
-                log.error(fault)
-                summary.failed.append(file.source)
-            else:
                 summary.written.append(file.target)
+        return summary
 
+    def _outcomes(self, progress: Progress | None) -> Iterator[tuple[_File, bool | ScreensrError]]:
+        files, workers = self._files, self._workers
         # With enough files to go round, whole files are the better unit: most have one segment.
         if not workers.inline and workers.ray is None and len(files) >= workers.processes:
-            for done, (position, fault) in enumerate(workers.run(_attempt_alone, files), 1):
-                record(files[position], fault)
+            outcomes = workers.run(_attempt_alone, files, self._check_not_cancelled)
+            for done, (position, outcome) in enumerate(outcomes, 1):
+                yield files[position], outcome
                 if progress:
                     progress(done, len(files))
-        else:
-            for file in files:
-                record(file, file.attempt(workers, progress))
-        return summary
+            return
+        for file in files:
+            self._job = file.job(workers)
+            self._check_not_cancelled()
+            yield file, _attempt(self._job, progress)
 
 
 def job_for(
@@ -97,6 +125,7 @@ def job_for(
     output: str | None,
     options: Options,
     *,
+    recursive: bool = False,
     overwrite: bool = False,
     resume: bool = False,
     workers: Workers | None = None,
@@ -111,7 +140,15 @@ def job_for(
     elif len(files) > 1 or os.path.isdir(files[0]):
         if target and not os.path.isdir(target) and target.suffix.lower() in MEDIA_SUFFIXES:
             raise ScreensrError(f"{target}: with several inputs, the output must be a folder")
-        return Batch(files, target, options, overwrite=overwrite, resume=resume, workers=workers)
+        return Batch(
+            files,
+            target,
+            options,
+            recursive=recursive,
+            overwrite=overwrite,
+            resume=resume,
+            workers=workers,
+        )
     elif output and _is_folder(output):
         [target] = name_targets(files, target, options).values()
     return Job(sources[0], target, options, overwrite=overwrite, resume=resume, workers=workers)

@@ -1,37 +1,73 @@
 """Turning a source's frames into those of one output stream."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
 
 from screensr.core.frame import Frame, Size
 from screensr.jobs.options import Options
-from screensr.video.convert import letterbox, pad, with_matrix
+from screensr.video.convert import letterbox, pad, resize, to_8bit, with_matrix
 from screensr.video.spherical import Sphere
+
+_TEN_BIT_WHITE = 1023
 
 
 class Enlarger:
-    """Gives frames of `size`, made even, in the colours of `like`.
+    """Gives frames of `size`, made even, in the colours of the source's `first` frame.
 
-    Frames of another shape than `like` get bars.
+    Frames of the size `shape` fill it, and those of another shape get bars.
     """
 
     def __init__(
         self,
         options: Options,
-        like: Frame,
+        first: Frame,
+        shape: Size,
         size: Size,
         sphere: Sphere | None,
         threads: int | None = None,
     ) -> None:
-        self._upscaler = options.upscaler(size, sphere, threads)
-        self._like, self._size = like, size
+        self.upscaler = options.upscaler(size, sphere, threads)
+        self._color, self._shape, self._size = first.color, shape, size
+        self._last_size: Size | None = None
 
     def __call__(self, frames: Iterable[Frame], live: bool = False) -> Iterator[Frame]:
         """`live` never waits for a later frame."""
-        upscaler, size, even = self._upscaler, self._size, self._size.even()
+        size, even = self._size, self._size.even()
         for small, run in itertools.groupby(frames, lambda frame: frame.size):
-            factor = min(size.width / small.width, size.height / small.height)
-            upscaler.resize(size if small == self._like.size else small.times(factor).even())
-            matched = (with_matrix(frame, self._like.color) for frame in run)
-            for large in map(upscaler.push, matched) if live else upscaler.map(matched):
+            if small != self._last_size:
+                factor = min(size.width / small.width, size.height / small.height)
+                self.upscaler.resize(size if small == self._shape else small.times(factor).even())
+                self._last_size = small
+            for large in self._enlarged(run, live):
                 yield pad(large, even) if large.size == size else letterbox(large, even)
+
+    def _enlarged(self, frames: Iterable[Frame], live: bool) -> Iterator[Frame]:
+        waiting: deque[tuple[Frame, Frame]] = deque()
+
+        def prepared(frame: Frame) -> Frame:
+            frame = with_matrix(frame, self._color)
+            waiting.append((frame, to_8bit(frame)))
+            return waiting[-1][1]
+
+        inputs = map(prepared, frames)
+        for large in map(self.upscaler.push, inputs) if live else self.upscaler.map(inputs):
+            original, small = waiting.popleft()
+            yield large if original.depth == 8 else _in_ten_bits(large, small, original)
+
+
+def _in_ten_bits(large: Frame, small: Frame, original: Frame) -> Frame:
+    """What the model changed in enlarging the 8-bit `small`, added to a plain enlargement of the
+    10-bit `original`. Where it changed nothing, as in a gradient, all ten bits survive."""
+    deep, plain = resize(original, large.size), resize(small, large.size)
+    planes = (
+        cv2.addWeighted(base, 1, cv2.subtract(new, old, dtype=cv2.CV_16S), 4, 0, dtype=cv2.CV_16U)
+        for base, new, old in zip(deep.planes, large.planes, plain.planes, strict=True)
+    )
+    return replace(
+        large.with_planes(np.minimum(p, _TEN_BIT_WHITE) for p in planes), unchanged=False
+    )

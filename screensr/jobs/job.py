@@ -3,26 +3,29 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from screensr.core.errors import Cancelled, ScreensrError
+from screensr.core.errors import Cancelled, ScreensrError, as_user_error
 from screensr.core.files import check_target, is_image
 from screensr.core.frame import Size
+from screensr.core.threads import finish_on_interrupt
 from screensr.jobs.options import Options
-from screensr.jobs.picture import upscale_picture
-from screensr.jobs.segments import output_size, upscale_in_segments
+from screensr.jobs.provenance import Provenance, Record, read_provenance, record_of, signature
+from screensr.jobs.segments import SegmentedVideo
 from screensr.jobs.stream import STDOUT, upscale_stream
 from screensr.jobs.targets import default_target
 from screensr.jobs.workers import Progress, Workers
-from screensr.jobs.workspace import discard, record_of, signature, workspace
+from screensr.jobs.workspace import Workspace
 from screensr.video.excerpt import Excerpt
 from screensr.video.indexed import IndexedVideo
-from screensr.video.join import check_joinable, read_signature
-from screensr.video.limits import check_file
 from screensr.video.reader import VideoReader
-from screensr.video.source import as_source
+from screensr.video.source import FileInput, as_source
+from screensr.video.writer import container_for
+
+_PIPE_PATIENCE = 3.0
+"""The seconds that an interrupted job waits for a program that has stopped reading its output."""
 
 
 class Plan(NamedTuple):
@@ -70,13 +73,26 @@ class Job:
         self._stop = threading.Event()
 
     def cancel(self) -> None:
-        """From any thread. `run` raises `Cancelled`, and finished segments stay for resuming."""
+        """From any thread. `run` raises `Cancelled`, and finished segments stay for resuming.
+
+        A live stream ends as if its source had, and `run` returns.
+        """
         self._stop.set()
+
+    def discard(self) -> None:
+        """Delete the unfinished work that lies beside the target."""
+        with Workspace(self.target) as workspace, as_user_error(workspace.folder):
+            workspace.clear()
 
     def plan(self) -> Plan:
         """Read a file, and write nothing."""
-        with self._open() as excerpt:
-            size = output_size(excerpt, self.options)
+        source, options = Path(self.source), self.options
+        with self._excerpt(None if is_image(source) else self._reader()) as excerpt:
+            if excerpt.video.reader is None:
+                size = options.geometry.output_size(excerpt.size, source, picture=True)
+            else:
+                sphere = options.sphere(excerpt.video.track.sphere)
+                size = options.output_size(excerpt.size, source, sphere).even()
             return Plan(size, excerpt.size, len(excerpt.numbers), float(excerpt.duration))
 
     def run(self, progress: Progress | None = None) -> Path:
@@ -87,53 +103,111 @@ class Job:
         """
 
         def report(done: int, total: int | None) -> None:
-            if self._stop.is_set():
+            if total is not None and self._stop.is_set():
                 raise Cancelled(f"{self.source}: cancelled")
             if progress:
                 progress(done, total)
 
         if isinstance(self.source, str) or self.options.realtime or self.target == STDOUT:
             self._run_stream(report)
+        elif is_image(self.source):
+            self._run_picture(self.source, report)
         else:
-            self._run_file(self.source, report)
+            self._run_video(report)
         return self.target
 
+    def _reader(self) -> VideoReader:
+        keep_depth = self.options.keeps_depth(self.target)
+        return VideoReader(Path(self.source), self._workers.decoders, keep_depth, self._stop)
+
+    def _excerpt(self, reader: VideoReader | None) -> Excerpt:
+        video, options = IndexedVideo(Path(self.source), reader=reader), self.options
+        return Excerpt(video, options.crop, options.start, options.end)
+
+    def _check_target(self, overwrite: bool) -> None:
+        source = Path("/dev/stdin" if self.source == "-" else self.source)
+        check_target(self.target, overwrite, [source])
+
     @contextmanager
-    def _open(self) -> Iterator[Excerpt]:
-        source, options = Path(self.source), self.options
-        reader = None if is_image(source) else VideoReader(source, self._workers.decoders)
-        video = IndexedVideo(source, reader=reader)
-        with Excerpt(video, options.crop, options.start, options.end) as excerpt:
-            yield excerpt
+    def _claim(self) -> Iterator[Workspace]:
+        self._check_target(self._overwrite or self._resume)
+        with Workspace(self.target) as workspace:
+            self._check_target(self._overwrite or self._resume)  # A job may just have ended.
+            yield workspace
+
+    @property
+    def _may_be_finished(self) -> bool:
+        return not self._overwrite and os.path.isfile(self.target)
+
+    def _check_finished(self, record: Record) -> None:
+        """An existing target must be the result of this input with these options."""
+        found = read_provenance(self.target)
+        if found is None or found.signature != signature(record):
+            raise ScreensrError(
+                f"{self.target}: already exists, but is not the result of {self.source} with "
+                "these options; pass `overwrite` to replace it"
+            )
+        self.skipped = True
 
     def _run_stream(self, report: Progress) -> None:
+        options, is_piped = self.options, self.target == STDOUT
         if self._resume or self._workers.ray:
             raise ScreensrError("a live stream takes neither `resume` nor `ray`")
-        if self.target != STDOUT:
-            check_target(self.target, self._overwrite, [Path(self.source)])
-        upscale_stream(self.source, self.target, self.options, report)
+        if options.start is not None or options.end is not None:
+            raise ScreensrError(
+                "`start` and `end` need a file as input and as output, not `realtime`"
+            )
 
-    def _run_file(self, source: Path, report: Progress) -> None:
-        target, options, overwrite = self.target, self.options, self._overwrite
-        check_file(source)
-        may_be_finished = self._resume and not overwrite and os.path.isfile(target)
-        check_target(target, overwrite or (may_be_finished and not is_image(source)), [source])
-        if is_image(source):
-            upscale_picture(source, target, options)
-            return
-        with self._open() as excerpt:
-            assert excerpt.video.reader
-            check_joinable(excerpt.video.reader, target, options.encoding(target).encoder)
-            record = record_of(source, options)
-            if may_be_finished:
-                check_target(target, overwrite=read_signature(target) == signature(record))
-                discard(target)
-                self.skipped = True
+        def work() -> None:
+            with nullcontext() if is_piped else self._claim():
+                upscale_stream(self.source, self.target, options, report, self._stop)
+
+        finish_on_interrupt(work, self._stop, _PIPE_PATIENCE if is_piped else None)
+
+    def _run_picture(self, source: Path, report: Progress) -> None:
+        from screensr.jobs.picture import upscale_picture  # Videos start without Pillow.
+        from screensr.video.images import read_image
+
+        with closing(FileInput(source, self._stop)) as file, self._claim():
+            record = record_of(file.digest(), self.options)
+            if self._may_be_finished:
+                self._check_finished(record)
                 return
-            with workspace(record, target, self._resume) as folder:
-                upscale_in_segments(
-                    excerpt, target, options, folder, signature(record), self._workers, report
-                )
+            report(0, 1)
+            screenshot, tag = read_image(source), Provenance.of(record, self.options).tag
+            file.check_unchanged()
+            upscale_picture(source, screenshot, self.target, self.options, tag)
+            report(1, 1)
+
+    def _run_video(self, report: Progress) -> None:
+        with self._reader() as reader, self._claim() as workspace:
+            container_for(self.target)
+            digest = reader.file.digest()
+            if self._may_be_finished:
+                next(reader.frames())
+                record = record_of(digest, self.options.for_video(reader))
+                self._check_finished(record)
+                # Its own segments are still here if it was killed before it had tidied up.
+                if not workspace.has_work or workspace.difference(record):
+                    return
+                reader.rewind()
+            excerpt = self._excerpt(reader)
+            options = self.options.for_video(reader)
+            options.warn_of_lost_depth(reader, self.target)
+            record = record_of(digest, options)
+            video = SegmentedVideo(excerpt, self.target, options, workspace.folder)
+            workspace.begin(record | {"screensr version": _version() + video.layout}, self._resume)
+            video.write(self._workers, report)
+            self._check_target(self._overwrite or self.skipped)
+            video.join(Provenance.of(record, options, float(excerpt.span.origin)).tag)
+            with as_user_error(workspace.folder):
+                workspace.clear()
+
+
+def _version() -> str:
+    from importlib.metadata import distributions
+
+    return next((found.version for found in distributions(name="screensr")), "")
 
 
 def upscale_video(

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from screensr.core.errors import ScreensrError, as_user_error
-from screensr.core.files import is_image
 from screensr.core.frame import Frame, Size
 from screensr.core.threads import prefetch
 from screensr.correction.log import Log, load_log, log_path, replace_log
@@ -21,12 +20,14 @@ from screensr.video.encoding import Encoding
 from screensr.video.excerpt import Excerpt
 from screensr.video.index import FrameIndex
 from screensr.video.indexed import IndexedVideo
-from screensr.video.join import join
+from screensr.video.join import check_container, join
 from screensr.video.reader import VideoReader, warn_of_damage
-from screensr.video.writer import video_file
+from screensr.video.writer import container_for, video_file
 
 SEGMENT_SECONDS = 15
 _TASKS_PER_WORKER = 4
+_BURST = 0.3
+"""The share of a segment's bits that its key frame may take at once."""
 _PIXELS_QUEUED = 12 * 1920 * 1080
 
 type Segment = range
@@ -37,10 +38,11 @@ class Task(NamedTuple):
     """All that a worker needs to write some consecutive segments into `folder`."""
 
     source: Path
-    index: FrameIndex
+    version: tuple[int, int]
+    frame_index: FrameIndex
     options: Options
+    target: Path
     size: Size
-    encoding: Encoding
     folder: Path
     segments: Sequence[Segment] = ()
 
@@ -48,52 +50,53 @@ class Task(NamedTuple):
         return self.folder / f"{segment.start:09}.mp4"
 
 
-def output_size(excerpt: Excerpt, options: Options) -> Size:
-    source = excerpt.video.path
-    return options.geometry.output_size(excerpt.size, source, picture=is_image(source))
+class SegmentedVideo:
+    """The enlarged copy of an excerpt, as files in `folder` that are joined into `target`."""
 
+    def __init__(self, excerpt: Excerpt, target: Path, options: Options, folder: Path) -> None:
+        video = excerpt.video
+        assert video.reader
+        self._excerpt, self._reader, self._target = excerpt, video.reader, target
+        self._track, self._segments = options.track(video.track), _cut(excerpt)
+        size = options.output_size(excerpt.size, video.path, self._track.sphere)
+        source, version = video.path.absolute(), video.reader.file.version
+        self._whole = Task(source, version, video.index, options, target, size, folder.absolute())
+        encoding = options.encoding(target, excerpt.first.depth)
+        check_container(video.reader, target, encoding.encoder, container_for(target))
+        self.layout = str((encoding, size, [segment.start for segment in self._segments]))
+        """Segments fit together only if this is the same."""
 
-def upscale_in_segments(
-    excerpt: Excerpt,
-    target: Path,
-    options: Options,
-    folder: Path,
-    signature: str,
-    workers: Workers,
-    progress: Progress,
-) -> None:
-    """Write the segments that `folder` lacks, and join them all into `target`."""
-    video, size, segments = excerpt.video, output_size(excerpt, options), _cut(excerpt)
-    assert video.reader
-    job = Task(
-        video.path.absolute(),
-        video.index,
-        options,
-        size,
-        options.encoding(target),
-        folder.absolute(),
-    )
-    tasks = _divide(job, segments, 1 if workers.inline else workers.slots() * _TASKS_PER_WORKER)
-    total, damaged = len(excerpt.numbers), video.index.damaged
-    done = total - sum(len(segment) for task in tasks for segment in task.segments)
-    progress(done, total)
-    if workers.inline or (len(tasks) == 1 and workers.ray is None):
-        count = itertools.count(done + 1)
-        for task in tasks:
-            _write(task, excerpt, workers.threads, lambda: progress(next(count), total))
-    else:
-        for position, met_damage in workers.run(run_task, tasks):
-            damaged |= met_damage
+    def write(self, workers: Workers, progress: Progress) -> None:
+        """The segments that the folder lacks."""
+        is_sequential = workers.inline or self._whole.options.spec.warm_up is None
+        shares = 1 if is_sequential else workers.slots() * _TASKS_PER_WORKER
+        tasks, total = _divide(self._whole, self._segments, shares), len(self._excerpt.numbers)
+        done = total - sum(len(segment) for task in tasks for segment in task.segments)
+        progress(done, total)
+        if workers.ray is None and (is_sequential or len(tasks) == 1):
+            count = itertools.count(done + 1)
+            for task in tasks:
+                _write(task, self._excerpt, workers.threads, lambda: progress(next(count), total))
+            return
+        for position, damaged in workers.run(run_task, tasks, self._reader.input.check_not_stopped):
+            self._reader.damaged |= damaged
             done += sum(map(len, tasks[position].segments))
             progress(done, total)
-    parts = [(job.path(s), excerpt.time(s.start)) for s in segments if job.path(s).stat().st_size]
-    if not parts:
-        raise ScreensrError(f"{video.path}: no frame in that stretch can be decoded")
-    logs = [load_log(log_path(path)) for path, _ in parts] if options.correction else []
-    join(parts, video.reader, excerpt.span, target, folder, signature)
-    replace_log(target, Log(changes=[c for log in logs for c in log.changes]) if logs else None)
-    if damaged or video.reader.damaged:
-        warn_of_damage(video.path)
+
+    def join(self, tag: str) -> None:
+        excerpt, target = self._excerpt, self._target
+        parts = [(self._whole.path(s), excerpt.time(s.start)) for s in self._segments]
+        with as_user_error(self._whole.folder):
+            parts = [part for part in parts if part[0].stat().st_size]
+        if not parts:
+            raise ScreensrError(f"{excerpt.video.path}: no frame in that stretch can be decoded")
+        log = None
+        if self._whole.options.correction:
+            log = Log(changes=[c for path, _ in parts for c in load_log(log_path(path)).changes])
+        join(parts, self._reader, excerpt.span, self._track, target, tag)
+        replace_log(target, log)
+        if self._reader.damaged:
+            warn_of_damage(excerpt.video.path)
 
 
 def _cut(excerpt: Excerpt) -> list[Segment]:
@@ -118,33 +121,62 @@ def _divide(job: Task, segments: Sequence[Segment], shares: int) -> list[Task]:
 
 def run_task(task: Task, threads: int) -> bool:
     """In a worker. Returns whether damage was met in the source."""
-    options, reader = task.options, VideoReader(task.source, Workers(threads=threads).decoders)
-    video = IndexedVideo(task.source, index=task.index, reader=reader)
-    with Excerpt(video, options.crop, options.start, options.end) as excerpt:
-        _write(task, excerpt, threads, lambda: None)
+    options, decoders = task.options, Workers(threads=threads).decoders
+    with VideoReader(task.source, decoders, options.keeps_depth(task.target)) as reader:
+        reader.file.check_unchanged(task.version)
+        video = IndexedVideo(task.source, index=task.frame_index, reader=reader)
+        _write(
+            task, Excerpt(video, options.crop, options.start, options.end), threads, lambda: None
+        )
     return reader.damaged
 
 
 def _write(task: Task, excerpt: Excerpt, threads: int, on_frame: Callable[[], None]) -> None:
     """A task that is run again, after its worker's death, skips the segments that are there."""
     segments = list(itertools.dropwhile(lambda s: task.path(s).exists(), task.segments))
-    track = excerpt.video.track._replace(sphere=task.options.sphere(excerpt.video.track.sphere))
-    enlarge = Enlarger(task.options, excerpt.first, task.size, track.sphere, threads)
-
-    def enlarged() -> Iterator[tuple[Segment, Frame]]:
-        for segment in segments:
-            yield from ((segment, frame) for frame in enlarge(excerpt.read(segment)))
-
+    options, reader = task.options, excerpt.video.reader
+    assert reader
+    track = options.track(excerpt.video.track)
+    enlarge = Enlarger(options, excerpt.first, excerpt.size, task.size, track.sphere, threads)
     depth = max(2, _PIXELS_QUEUED // (task.size.width * task.size.height))
-    with closing(prefetch(enlarged(), depth)) as large:
+    with closing(prefetch(_enlarged(excerpt, segments, enlarge), depth)) as large:
         for segment, pairs in itertools.groupby(large, itemgetter(0)):
             path, zero, log = task.path(segment), excerpt.time(segment.start), Log()
-            with video_file(path, task.encoding, track, threads) as write:
+            with video_file(path, _encoding(task, excerpt, segment), track, threads) as write:
                 for frame in log.watch(frame for _, frame in pairs):
                     write(replace(frame, time=frame.time - zero))
                     on_frame()
-                if task.options.correction:  # Before its segment counts as done.
+                # Before the segment counts as done.
+                reader.file.check_unchanged(task.version)
+                if options.correction:
                     log.save(log_path(path))
+    reader.file.check_unchanged(task.version)
     for segment in segments:  # One whose frames were all too damaged to decode is left empty.
         with as_user_error(task.folder):
             task.path(segment).touch()
+
+
+def _enlarged(
+    excerpt: Excerpt, segments: Sequence[Segment], enlarge: Enlarger
+) -> Iterator[tuple[Segment, Frame]]:
+    """A segment's frames are the same whichever segment the job started or resumed at."""
+    warm_up, position = enlarge.upscaler.spec.warm_up, excerpt.numbers.start
+    for segment in segments:
+        if warm_up is not None:
+            enlarge.upscaler.reset()
+            position = max(excerpt.numbers.start, segment.start - warm_up)
+        zero = excerpt.time(segment.start)
+        for frame in enlarge(excerpt.read(range(position, segment.stop))):
+            if frame.time >= zero:
+                yield segment, frame
+        position = segment.stop
+
+
+def _encoding(task: Task, excerpt: Excerpt, segment: Segment) -> Encoding:
+    encoding = task.options.encoding(task.target, excerpt.first.depth)
+    if task.options.bitrate is None:
+        return encoding
+    bits = task.options.bitrate * float(excerpt.time(segment.stop) - excerpt.time(segment.start))
+    # The encoder counts frames at a constant rate, not seconds.
+    seconds = float(len(segment) / excerpt.video.track.declared_rate(task.size))
+    return encoding.capped((1 - _BURST) * bits / seconds, _BURST * bits)

@@ -3,8 +3,9 @@
 import itertools
 import logging
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack
+import threading
+from collections import deque
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -14,72 +15,128 @@ import av
 
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import atomic
-from screensr.core.frame import Frame
 from screensr.correction.log import Log, replace_log
 from screensr.jobs.frames import Enlarger
 from screensr.jobs.options import Options
 from screensr.jobs.workers import Progress
 from screensr.video.clock import TICK
-from screensr.video.convert import blank
 from screensr.video.excerpt import cropped
+from screensr.video.join import check_container, defragment
+from screensr.video.mp4 import add_boxes
 from screensr.video.passthrough import PassthroughStreams, Span
 from screensr.video.reader import VideoReader, warn_of_damage
 from screensr.video.source import Source
 from screensr.video.writer import Track, VideoEncoder, container_for, open_output
 
 STDOUT = Path("-")
+
 _AT_ONCE = {"flush_packets": "1", "max_interleave_delta": "1"}
+# Together these hold back less than a second.
+_FLUSHED = {"flush_packets": "1", "max_interleave_delta": "400000"}
+_FRAGMENTS = {"movflags": "+delay_moov+default_base_moof", "frag_duration": "400000"}
+_CLUSTERS = {"cluster_time_limit": "400"}
+_FINEST_CLOCK = 90_000
 
 log = logging.getLogger(__name__)
 
 
-def upscale_stream(source: Source, path: Path, options: Options, progress: Progress) -> None:
-    """A stream cannot be read again, so Ctrl-C or a broken input ends the file and keeps it."""
-    if options.start is not None or options.end is not None:
-        raise ScreensrError("`start` and `end` need a file as input and as output, not `realtime`")
-    target = None if path == STDOUT else path
-    container = options.pipe_format if target is None else container_for(target)
-    encoding = options.encoding(path, live=True)
-    early: list[av.Packet[Any]] = []
-    corrections = Log()
-    fault: BaseException | None = None
-    with ExitStack() as stack:
-        reader = stack.enter_context(VideoReader(source))
-        take = early.append
-        frames = (cropped(f, options.crop, source) for f in reader.frames(others=lambda p: take(p)))
-        first = next(frames)
-        size = options.geometry.output_size(first.size, source)
-        sphere = options.sphere(reader.sphere)
-        draft = target and stack.enter_context(atomic(target))
-        stack.enter_context(as_user_error(target or "standard output", av.FFmpegError, ValueError))
-        output = stack.enter_context(
-            open_output(draft, container, {} if target else _AT_ONCE, sphere)
-        )
-        clock = Fraction(1, math.lcm(reader.time_base.denominator, TICK.denominator))
-        track = Track(clock, reader.rate, reader.pixel_aspect)
-        encoder = VideoEncoder(output, blank(size.even(), first.color), encoding, track)
-        span = Span(reader.origin(first.time))
-        companions = PassthroughStreams(reader.container, output, span)
-        take = companions.take
-        for packet in early:
-            take(packet)
-        try:
-            stream: Iterator[Frame] = itertools.chain([first], frames)
-            large = Enlarger(options, first, size, sphere)(stream, live=True)
-            for count, frame in enumerate(corrections.watch(large, -span.origin), 1):
-                encoder.write(replace(frame, time=frame.time - span.origin))
-                while target is None and corrections.changes:  # A pipe has no place beside it.
-                    log.info(corrections.changes.pop(0).model_dump_json(exclude={"end", "moves"}))
-                progress(count, None)
-        except (KeyboardInterrupt, ScreensrError) as error:
-            if isinstance(source, Path) or not encoder.started:
-                raise
-            fault = error
-        encoder.finish()
-        companions.finish()
-    if target:
-        replace_log(target, corrections if options.correction else None)
-    if isinstance(fault, ScreensrError):
-        raise ScreensrError(f"{fault}; the frames before that were written") from fault
-    if reader.damaged:
+def upscale_stream(
+    source: Source, target: Path, options: Options, progress: Progress, stop: threading.Event
+) -> None:
+    """Until the source ends or `stop` is set.
+
+    A live source cannot be read again, so whatever ends the job, its file keeps what was written.
+    """
+    container = options.pipe_format if target == STDOUT else container_for(target)
+    options.encoding(target, live=True)  # A codec that cannot be live is refused before reading.
+    with VideoReader(source, keep_depth=options.keeps_depth(target), stop=stop) as reader:
+        stream = _Stream(reader, target, container, options)
+        if target == STDOUT:
+            stream.write(None, _AT_ONCE, progress)
+        elif isinstance(source, Path):
+            with atomic(target) as draft:
+                stream.write(draft, {}, progress)
+                stream.tag(draft)
+            stream.save_log()
+        else:
+            _record(stream, target, progress)
+    if reader.damaged and not stop.is_set():
         warn_of_damage(source)
+
+
+class _Stream:
+    """A source whose first frame has been read and enlarged."""
+
+    def __init__(self, reader: VideoReader, target: Path, container: str, options: Options) -> None:
+        self._reader, self._target, self.container = reader, target, container
+        self._packets: deque[av.Packet[Any]] = deque()
+        self.written = 0
+        source, decoded = reader.source, reader.frames(others=self._packets.append)
+        frames = (cropped(frame, options.crop, source) for frame in decoded)
+        first = next(frames)
+        self._options = options = options.for_video(reader)
+        options.warn_of_lost_depth(reader, target)
+        clock = min(math.lcm(reader.time_base.denominator, TICK.denominator), _FINEST_CLOCK)
+        self.track = options.track(Track.of(reader, Fraction(1, clock), reader.rate))
+        self._span, self._log = Span(reader.origin(first.time)), Log()
+        size = options.output_size(first.size, source, self.track.sphere)
+        enlarge = Enlarger(options, first, first.size, size, self.track.sphere)
+        self._large = enlarge(itertools.chain([first], frames), live=True)
+        self._first = next(self._large)
+        self._encoding = options.encoding(target, first.depth, live=True)
+        if options.bitrate:
+            self._encoding = self._encoding.capped(options.bitrate, options.bitrate)
+        check_container(reader, target, self._encoding.encoder, container)
+
+    def write(self, path: Path | None, muxing: dict[str, str], progress: Progress) -> None:
+        """To a file, or for None to standard output."""
+        origin, changes = self._span.origin, self._log.changes
+        with (
+            as_user_error(self._target if path else "standard output", av.FFmpegError, ValueError),
+            open_output(path, self.container, muxing) as output,
+        ):
+            encoder = VideoEncoder(output, self._first, self._encoding, self.track)
+            others = PassthroughStreams(self._reader.container, output, self._span)
+            try:
+                for frame in self._log.watch(itertools.chain([self._first], self._large), -origin):
+                    while self._packets:
+                        others.take(self._packets.popleft())
+                    encoder.write(replace(frame, time=frame.time - origin))
+                    self.written += 1
+                    while path is None and changes:  # A pipe has no place beside it for a log.
+                        log.info(changes.pop(0).model_dump_json(exclude={"end", "moves"}))
+                    progress(self.written, None)
+            finally:
+                while self._packets:
+                    others.take(self._packets.popleft())
+                encoder.finish()
+                others.finish()
+
+    def tag(self, path: Path) -> None:
+        if self.container in ("mp4", "mov") and (boxes := self.track.boxes()):
+            add_boxes(path, boxes)
+
+    def save_log(self) -> None:
+        replace_log(self._target, self._log if self._options.correction else None)
+
+
+def _record(stream: _Stream, target: Path, progress: Progress) -> None:
+    """Straight into `target`, in pieces, so that the file plays even after a kill."""
+    is_mp4 = stream.container in ("mp4", "mov")
+    with as_user_error(target):
+        target.unlink(missing_ok=True)
+    try:
+        stream.write(target, _FLUSHED | (_FRAGMENTS if is_mp4 else _CLUSTERS), progress)
+    except ScreensrError as error:
+        if stream.written:
+            error.add_note("the frames before that were written")
+        raise
+    finally:
+        if not stream.written:
+            target.unlink(missing_ok=True)
+        else:
+            stream.save_log()
+    if is_mp4:
+        # Editors want one index. Without room for the copy, the fragments play as they are.
+        with suppress(ScreensrError), VideoReader(target) as fragments:
+            defragment(fragments, target, stream.track.boxes())

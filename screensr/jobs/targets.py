@@ -28,21 +28,31 @@ def default_target(
     return place / f"{stem}{mark}{suffix}"
 
 
-def name_targets(inputs: Sequence[Path], folder: Path | None, options: Options) -> dict[Path, Path]:
-    found = find_media(inputs)
-    # Results of an earlier run lie beside their sources, and are no new input.
-    sources = [source for source in found if source in inputs or not source.stem.endswith(_MARK)]
+def name_targets(
+    inputs: Sequence[Path], folder: Path | None, options: Options, recursive: bool = False
+) -> dict[Path, Path]:
+    """Each source's result. A subfolder's go into the same subfolder of `folder`."""
+    places: dict[Path, Path | None] = {}
+    for given in inputs:
+        # Results of an earlier run lie beside their sources or in `folder`, and are no new input.
+        is_inside = folder and given.resolve() in folder.resolve().parents
+        results = folder.resolve() if folder and is_inside else None
+        for source in find_media([given], recursive=recursive):
+            if source == given:
+                places[source] = folder
+            elif not source.stem.endswith(_MARK) and results not in source.resolve().parents:
+                places.setdefault(source, folder and folder / source.parent.relative_to(given))
 
     def claims(targets: dict[Path, Path]) -> Counter[str]:
         return Counter(str(path).casefold() for path in targets.values())
 
-    plain = {source: default_target(source, options, folder) for source in sources}
+    plain = {source: default_target(source, options, place) for source, place in places.items()}
     taken = claims(plain)
     targets = {
-        s: default_target(s, options, folder, taken[str(path).casefold()] > 1)
+        s: default_target(s, options, places[s], taken[str(path).casefold()] > 1)
         for s, path in plain.items()
     }
-    taken, originals = claims(targets), {source.resolve() for source in sources}
+    taken, originals = claims(targets), {source.resolve() for source in places}
     for source, path in targets.items():
         if taken[str(path).casefold()] > 1:
             raise ScreensrError(f"{source}: another input would also be written to {path}")

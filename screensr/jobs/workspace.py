@@ -1,107 +1,95 @@
-"""The folder that holds a job's finished segments until they are joined."""
+"""The folder beside a result that claims its name, and holds finished segments until the join."""
 
-import hashlib
 import json
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import fields
+from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock, Timeout
 
 from screensr.core.errors import ScreensrError, as_user_error
-from screensr.core.files import write_text
-from screensr.jobs.options import Options
+from screensr.core.files import UNFINISHED_SUFFIX, check_folder, read_json, write_text
+from screensr.jobs.provenance import Record
 
-SUFFIX = ".parts"
 _RECORD = "job.json"
 _LOCK = "lock"
 
-Record = dict[str, str]
 
+class Workspace:
+    """While it is entered, no other job can write `target`.
 
-def folder_for(target: Path) -> Path:
-    return target.with_name(target.name + SUFFIX)
+    The folder is removed afterwards, unless it holds work to resume.
+    """
 
+    def __init__(self, target: Path) -> None:
+        self._target = target
+        self.folder = target.with_name(target.name + UNFINISHED_SUFFIX)
+        self._lock = FileLock(self.folder / _LOCK)
+        self._began = False
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def __enter__(self) -> Self:
+        check_folder(self._target.parent)
+        with as_user_error(self._target):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            names = {path.name for path in self.folder.iterdir()}
+            if names and not names & {_LOCK, _RECORD}:
+                raise ScreensrError(
+                    f"{self.folder}: is in the way; move it or choose another output"
+                )
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                raise ScreensrError(f"{self._target}: another screensr is writing it") from None
+        return self
 
-
-def record_of(source: Path, options: Options) -> Record:
-    """Everything that decides the segments' content. The device does so only by rounding."""
-    values = {field.name: getattr(options, field.name) for field in fields(options)}
-    values |= {"model": options.spec.digest(), "device": None, "correct_text": options.correction}
-    with as_user_error(source):
-        return {"input": _digest(source), **{f"`{name}`": str(v) for name, v in values.items()}}
-
-
-def _has_work(folder: Path) -> bool:
-    return any(folder.glob("[0-9]*.mp4"))
-
-
-def signature(record: Record) -> str:
-    """Stored in the result, so that `--resume` can tell its own finished work from another file."""
-    return f"screensr {hashlib.sha256(json.dumps(record).encode()).hexdigest()[:16]}"
-
-
-def discard(target: Path) -> None:
-    """What a run left if it was killed between writing its result and tidying up."""
-    if any((folder_for(target) / name).exists() for name in (_RECORD, _LOCK)):
-        shutil.rmtree(folder_for(target), ignore_errors=True)
-
-
-@contextmanager
-def workspace(record: Record, target: Path, resume: bool) -> Iterator[Path]:
-    """The job's folder, locked. It is removed afterwards, unless it holds work to resume."""
-    folder = folder_for(target)
-    with as_user_error(target):
-        folder.mkdir(parents=True, exist_ok=True)
-        if (
-            not (folder / _LOCK).exists()
-            and not (folder / _RECORD).exists()
-            and any(folder.iterdir())
-        ):
-            raise ScreensrError(f"{folder}: is in the way; move it or choose another output")
-        lock = FileLock(folder / _LOCK)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise ScreensrError(f"{target}: another screensr is writing it") from None
-    finished = False
-    try:
-        with as_user_error(folder, ValueError):
-            _claim(folder, record, resume)
-        try:
-            yield folder
-        except BaseException as error:
-            if _has_work(folder):
-                error.add_note("run the same command with `resume` to continue")
-            raise
-        finished = True
-    finally:
-        lock.release()
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if self.has_work:
+            if error and self._began:
+                error.add_note("run it again with `resume` to continue")
+            self._lock.release()
+            return
         with suppress(OSError):
-            if finished or not _has_work(folder):
-                shutil.rmtree(folder)
+            self.clear()
+            # Before the release, or it might by then be another job's. Windows refuses that.
+            (self.folder / _LOCK).unlink()
+        self._lock.release()
+        with suppress(OSError):
+            self.folder.rmdir()
 
+    @property
+    def has_work(self) -> bool:
+        return (self.folder / _RECORD).exists() and any(self.folder.glob("[0-9]*.mp4"))
 
-def _claim(folder: Path, record: Record, resume: bool) -> None:
-    if _has_work(folder):
-        if not resume:
-            raise ScreensrError(
-                f"{folder}: holds an unfinished run; add `resume`, or delete it to start again"
-            )
-        before = json.loads((folder / _RECORD).read_text("utf-8"))
+    def clear(self) -> None:
+        """The record goes first and the lock stays, so what a kill leaves is known as waste."""
+        (self.folder / _RECORD).unlink(missing_ok=True)
+        for path in self.folder.iterdir():
+            if path.name != _LOCK:
+                path.unlink(missing_ok=True)
+
+    def difference(self, record: Record) -> str | None:
+        """The first entry in which the job whose work is here differs from `record`."""
+        before = read_json(self.folder / _RECORD)
         if not isinstance(before, dict):
-            raise ValueError(f"its {_RECORD} is damaged")
-        if changed := next((name for name in record if before.get(name) != record[name]), None):
-            raise ScreensrError(
-                f"{folder}: the {changed} has changed since this run began; "
-                "restore it, or delete the folder to start again"
-            )
-    for draft in folder.glob(".*"):
-        draft.unlink()
-    write_text(folder / _RECORD, json.dumps(record))
+            raise ScreensrError(f"{self.folder}: its {_RECORD} is damaged")
+        return next((name for name in record if before.get(name) != record[name]), None)
+
+    def begin(self, record: Record, resume: bool) -> None:
+        """Keep the segments that are here if they are this job's, and refuse any others."""
+        with as_user_error(self.folder):
+            if not self.has_work:
+                self.clear()
+                write_text(self.folder / _RECORD, json.dumps(record))
+            elif not resume:
+                raise ScreensrError(
+                    f"{self.folder}: holds an unfinished run; add `resume`, "
+                    "or delete it to start again"
+                )
+            elif changed := self.difference(record):
+                raise ScreensrError(
+                    f"{self.folder}: the {changed} has changed since this run began; "
+                    "restore it, or delete the folder to start again"
+                )
+            for draft in self.folder.glob(".*"):
+                draft.unlink()
+        self._began = True

@@ -8,7 +8,6 @@ from typing import Any, Literal
 import av
 import cv2
 import numpy as np
-from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from screensr.core.color import BT709, Color
@@ -51,41 +50,90 @@ def _matrix(color: Color) -> Colorspace:
     return _SWSCALE_MATRICES.get(color.matrix, Colorspace.ITU709)
 
 
-def _view(plane: VideoPlane) -> Pixels:
-    rows: Pixels = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
-    return rows.reshape(plane.height, plane.line_size)[:, : plane.width]
+def _pixel_format(subsampled: bool, depth: int) -> str:
+    return ("yuv420p" if subsampled else "yuv444p") + ("10le" if depth > 8 else "")
 
 
-def from_av(picture: av.VideoFrame) -> Frame:
-    """Any pixel format as a Frame, without a copy where it already is one. Drops the time."""
+def pixel_format(frame: Frame) -> str:
+    """FFmpeg's name for it."""
+    return _pixel_format(frame.subsampled, frame.depth)
+
+
+def _planes(picture: av.VideoFrame) -> list[Pixels]:
+    """Views of a planar picture's memory."""
+    kind = np.uint16 if picture.format.name.endswith("10le") else np.uint8
+    return [
+        np.frombuffer(plane, kind).reshape(plane.height, -1)[:, : plane.width]
+        for plane in picture.planes
+    ]
+
+
+def _converted(picture: av.VideoFrame, name: str, color: Color) -> av.VideoFrame:
+    """In the pixel format `name`, which is limited-range unless it is RGB."""
     layout = picture.format
     is_rgb = layout.is_rgb or layout.has_palette
-    color = Color(
-        BT709.matrix if is_rgb else picture.colorspace, picture.color_primaries, picture.color_trc
-    ).resolved(picture.width, picture.height)
     full_range = is_rgb or picture.color_range == ColorRange.JPEG or layout.name.startswith("yuvj")
-    if full_range or layout.name not in ("yuv420p", "yuv444p"):
-        picture = _reformat(
-            picture,
-            format="yuv420p" if layout.chroma_height(2) == 1 else "yuv444p",
-            src_colorspace=_matrix(color),
-            dst_colorspace=_matrix(color),
-            src_color_range=ColorRange.JPEG if full_range else ColorRange.MPEG,
-            dst_color_range=ColorRange.MPEG,
-            interpolation=_EXACT,
-        )
-    y, u, v = map(_view, picture.planes)
+    if layout.name == name and (is_rgb or not full_range):
+        return picture
+    return _reformat(
+        picture,
+        format=name,
+        src_colorspace=_matrix(color),
+        dst_colorspace=_matrix(color),
+        src_color_range=ColorRange.JPEG if full_range else ColorRange.MPEG,
+        dst_color_range=ColorRange.JPEG if name.startswith("rgb") else ColorRange.MPEG,
+        interpolation=_EXACT,
+    )
+
+
+def _color(picture: av.VideoFrame) -> Color:
+    is_rgb = picture.format.is_rgb or picture.format.has_palette
+    matrix = BT709.matrix if is_rgb else picture.colorspace
+    tags = Color(matrix, picture.color_primaries, picture.color_trc)
+    return tags.resolved(picture.width, picture.height)
+
+
+def _widened(picture: av.VideoFrame) -> av.VideoFrame:
+    """RGB of fewer than 8 bits as rgb24. swscale only shifts such values, so white turns grey."""
+    rgb = _converted(picture, "rgb24", BT709)
+    white = av.VideoFrame(2, 2, picture.format.name)
+    white.planes[0].update(b"\xff" * white.planes[0].buffer_size)
+    gains = 255 / _converted(white, "rgb24", BT709).to_ndarray()[0, 0]
+    widened = np.asarray(cv2.transform(rgb.to_ndarray(), np.diag(gains)), np.uint8)
+    return av.VideoFrame.from_ndarray(widened, "rgb24")
+
+
+def from_av(picture: av.VideoFrame, depth: int = 8) -> Frame:
+    """Any pixel format as a Frame, without a copy where it already is one. Drops the time."""
+    layout, color = picture.format, _color(picture)
+    if layout.is_rgb and layout.components[0].bits < 8 and not layout.is_bayer:
+        picture = _widened(picture)
+    name = _pixel_format(layout.chroma_height(2) == 1, depth)
+    y, u, v = _planes(_converted(picture, name, color))
     return Frame(y, u, v, color)
+
+
+def to_rgba(picture: av.VideoFrame) -> Pixels:
+    """(height, width, 4)."""
+    return np.asarray(_converted(picture, "rgba", _color(picture)).to_ndarray(), np.uint8)
 
 
 def to_av(frame: Frame) -> av.VideoFrame:
     """A tagged copy, with no time."""
-    picture = av.VideoFrame(*frame.size, "yuv420p" if frame.subsampled else "yuv444p")
-    for plane, pixels in zip(picture.planes, frame.planes, strict=True):
-        _view(plane)[:] = pixels
+    picture = av.VideoFrame(*frame.size, pixel_format(frame))
+    for plane, pixels in zip(_planes(picture), frame.planes, strict=True):
+        plane[:] = pixels
     picture.colorspace, picture.color_primaries, picture.color_trc = frame.color
     picture.color_range = ColorRange.MPEG
     return picture
+
+
+def to_8bit(frame: Frame) -> Frame:
+    if frame.depth == 8:
+        return frame
+    return frame.with_planes(
+        np.asarray(cv2.convertScaleAbs(p, alpha=0.25), np.uint8) for p in frame.planes
+    )
 
 
 def from_rgb(pixels: Pixels) -> Frame:
@@ -115,10 +163,10 @@ def resize(frame: Frame, size: Size, kernel: Kernel = "lanczos", subsample: bool
         to_av(frame),
         width=size.width,
         height=size.height,
-        format="yuv420p" if subsample else "yuv444p",
+        format=_pixel_format(subsample, frame.depth),
         interpolation=kernel.upper(),
     )
-    return frame.with_planes(map(_view, picture.planes))
+    return frame.with_planes(_planes(picture))
 
 
 def with_full_chroma(frame: Frame) -> Frame:
@@ -126,7 +174,7 @@ def with_full_chroma(frame: Frame) -> Frame:
     if not frame.subsampled:
         return frame
     u, v = (cv2.resize(plane, frame.size.even())[frame.box.slices] for plane in (frame.u, frame.v))
-    return replace(frame, u=np.asarray(u, np.uint8), v=np.asarray(v, np.uint8))
+    return replace(frame, u=np.asarray(u, frame.y.dtype), v=np.asarray(v, frame.y.dtype))
 
 
 def _plane_boxes(frame: Frame, box: Box) -> tuple[Box, Box, Box]:
@@ -165,7 +213,7 @@ def letterbox(frame: Frame, size: Size) -> Frame:
     inner = resize(frame, fitted.even())
     spare = (size.width - inner.size.width, size.height - inner.size.height)
     box = Box.at(spare[0] // 4 * 2, spare[1] // 4 * 2, inner.size)
-    planes = blank(size, frame.color).planes
+    planes = blank(size, frame.color, frame.depth).planes
     for target, part, plane in zip(planes, _plane_boxes(inner, box), inner.planes, strict=True):
         target[part.slices] = plane
     corrections = tuple(
@@ -175,11 +223,12 @@ def letterbox(frame: Frame, size: Size) -> Frame:
     return replace(frame.with_planes(planes), corrections=corrections)
 
 
-def blank(size: Size, color: Color) -> Frame:
+def blank(size: Size, color: Color, depth: int = 8) -> Frame:
     """Black, 4:2:0."""
     chroma = size.even().times(0.5)[::-1]
-    u, v = np.full((2, *chroma), 128, np.uint8)
-    return Frame(np.full(size[::-1], 16, np.uint8), u, v, color)
+    kind: Any = np.uint8 if depth == 8 else np.uint16
+    u, v = np.full((2, *chroma), 128 << depth - 8, kind)
+    return Frame(np.full(size[::-1], 16 << depth - 8, kind), u, v, color)
 
 
 def with_matrix(frame: Frame, color: Color) -> Frame:
@@ -189,4 +238,4 @@ def with_matrix(frame: Frame, color: Color) -> Frame:
     picture = _reformat(
         to_av(frame), src_colorspace=_matrix(frame.color), dst_colorspace=_matrix(color)
     )
-    return replace(frame.with_planes(map(_view, picture.planes)), color=color)
+    return replace(frame.with_planes(_planes(picture)), color=color)

@@ -1,7 +1,7 @@
 """Encoder settings, and encoding without a file."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -12,7 +12,7 @@ from av.video.reformatter import ColorRange
 from screensr.core.choices import Codec, Speed
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Frame
-from screensr.video.convert import from_av, to_av
+from screensr.video.convert import from_av, pixel_format, to_av
 
 MAX_CRF = 51
 _DEFAULT_CRF = 18
@@ -27,11 +27,30 @@ class Encoding:
 
     def configure(self, context: VideoCodecContext, like: Frame, time_base: Fraction) -> None:
         context.width, context.height = like.size
-        context.pix_fmt = "yuv420p" if like.subsampled else "yuv444p"
+        context.pix_fmt = pixel_format(like)
         context.colorspace, context.color_primaries, context.color_trc = like.color
         context.color_range = ColorRange.MPEG
         context.time_base = time_base
         context.options = dict(self.options)
+
+    def with_parameters(self, parameters: Sequence[str]) -> Encoding:
+        """With more of x264's or x265's own "name=value" settings, if it is one of them."""
+        key = f"{self.encoder.removeprefix('lib')}-params"
+        if not parameters or key not in self.options:
+            return self
+        return Encoding(
+            self.encoder, {**self.options, key: ":".join([self.options[key], *parameters])}
+        )
+
+    def capped(self, rate: float, burst: float) -> Encoding:
+        """At its quality where that takes at most `rate` bits a second, after a first `burst`."""
+        limits = {"maxrate": str(max(1000, round(rate))), "bufsize": str(max(1000, round(burst)))}
+        if self.encoder == "libvpx-vp9":  # It heeds the buffer only at a constant rate.
+            limits |= {"b": limits["maxrate"], "minrate": limits["maxrate"], "crf": "-1"}
+            limits["qmin"] = self.options["crf"]
+        elif self.encoder == "libsvtav1":
+            limits["svtav1-params"] = "mbr-overshoot-pct=0"
+        return Encoding(self.encoder, {**self.options, **limits})
 
 
 def output_encoding(
@@ -49,13 +68,8 @@ def output_encoding(
         # Without force-cfr, a frame's quality would depend on how long it is shown.
         parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0"
         quality = {"crf": str(_DEFAULT_CRF if crf is None else crf)}
-        if level < 2 or lossless:  # One QP throughout, which spares the encoder's look-ahead.
-            parameters += (
-                ":scenecut=0:subme=1:partitions=i4x4,i8x8"
-                if preset == "veryfast"
-                else ":scenecut=0"
-            )
-            quality = {"qp": "0" if lossless else quality["crf"]}
+        parameters += ":scenecut=0" if level < 2 or lossless else ""
+        quality = {"qp": "0"} if lossless else quality
         return Encoding("libx264", {"preset": preset, "x264-params": parameters, **quality, **tune})
     if codec == "h265":
         rate = "lossless=1" if lossless else f"crf={_DEFAULT_CRF if crf is None else crf}"

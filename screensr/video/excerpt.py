@@ -44,6 +44,7 @@ class Excerpt:
 
     Attributes:
         numbers: The source's frames that are kept.
+        size: That of the largest frames, cropped.
         first: The source's first frame, cropped.
         offset: The time in the whole recording at which the excerpt begins.
     """
@@ -64,7 +65,7 @@ class Excerpt:
         except BaseException:
             video.close()
             raise
-        self.size = self.first.size
+        self.size = self.first.size if crop else index.largest
         self.offset = self.span.origin - video.origin
         # The frame that is on show at the start may have begun long before it.
         first = max(0, index.count_before(self.span.origin + TICK) - 1)
@@ -80,7 +81,7 @@ class Excerpt:
         def moment(seconds: float) -> Fraction:
             return round((zero + Fraction(seconds)) / unit) * unit
 
-        horizon = video.index.time(-1) + self.first.duration
+        horizon = video.index.time(len(video))
         ending = max(horizon, reader.end_time or 0)
         if start and moment(start) >= ending:
             length = float(ending - reader.start_time)
@@ -97,8 +98,7 @@ class Excerpt:
 
     def time(self, number: int) -> Fraction:
         """When a frame appears in the result. The number after the last gives the end."""
-        index, span = self.video.index, self.span
-        time = index.time(number) if number < len(index) else span.horizon or index.time(-1)
+        time, span = self.video.index.time(number), self.span
         return max(min(time, span.end or time) - span.origin, Fraction(0))
 
     @property
@@ -113,9 +113,6 @@ class Excerpt:
         return map(self._select, self.video.read(numbers))
 
     def _select(self, frame: Frame) -> Frame:
-        index = self.video.index
-        number = index.number(frame.time)
-        lasts = index.time(number + 1) - frame.time if number + 1 < len(index) else frame.duration
-        _, duration = self.span.clip(frame.time, lasts) or (0, frame.duration)
-        frame = cropped(frame, self._crop, self.video.path)
-        return replace(frame, time=self.time(number), duration=duration)
+        number = self.video.index.number(frame.time)
+        time, frame = self.time(number), cropped(frame, self._crop, self.video.path)
+        return replace(frame, time=time, duration=self.time(number + 1) - time or frame.duration)

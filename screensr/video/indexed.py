@@ -13,13 +13,9 @@ from screensr.core.files import is_image
 from screensr.core.frame import Frame, Size
 from screensr.video.clock import TICK
 from screensr.video.convert import from_rgb
-from screensr.video.images import read_image
 from screensr.video.index import FrameIndex, build_index
 from screensr.video.reader import VideoReader
 from screensr.video.writer import Track
-
-_FINEST_CLOCK = 1_000_000
-"""MP4 stores how long a frame stays in 31 bits, and a still screen stays for minutes."""
 
 
 class IndexedVideo:
@@ -46,7 +42,7 @@ class IndexedVideo:
         self._following: Iterator[Frame] = iter(())
         if reader is None:
             first, zero = first_frame(path), np.zeros(1, np.int64)
-            self.index = FrameIndex(zero, TICK, zero, damaged=False)
+            self.index = FrameIndex(zero, TICK, zero, False, first.duration, first.size)
             self.track, self.origin = Track(TICK), Fraction(0)
         else:
             try:
@@ -56,8 +52,7 @@ class IndexedVideo:
             except BaseException:
                 reader.close()
                 raise
-            unit = Fraction(1, min(index.time_base.denominator, _FINEST_CLOCK))
-            self.track = Track(unit, index.rate, reader.pixel_aspect, reader.sphere)
+            self.track = Track.of(reader, index.output_time_base, index.rate)
             self.origin = reader.origin(index.time(0))
         self._decoded = deque([(0, first)], recent + 1)
         self.size: Size = first.size
@@ -110,6 +105,8 @@ class IndexedVideo:
 def first_frame(path: Path) -> Frame:
     """Without indexing the file."""
     if is_image(path):
-        return from_rgb(read_image(path).on_white())
+        from screensr.video.images import read_image  # Videos start without Pillow.
+
+        return from_rgb(read_image(path).flattened())
     with VideoReader(path, threads=1) as reader:
         return next(reader.frames())

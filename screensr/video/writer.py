@@ -1,10 +1,11 @@
 """The one video writer."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import av
 from av.container import OutputContainer
@@ -12,13 +13,18 @@ from av.video.stream import VideoStream
 
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import atomic
-from screensr.core.frame import Frame
+from screensr.core.frame import Frame, Size
 from screensr.video.convert import to_av
 from screensr.video.encoding import Encoding
-from screensr.video.spherical import Sphere, tag_mp4
+from screensr.video.mp4 import add_boxes
+from screensr.video.reader import VideoReader
+from screensr.video.sidedata import SideData
+from screensr.video.spherical import Sphere, stereo_box
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
 _HIGHEST_RATE = 120
+_MACROBLOCKS_A_SECOND = 2_073_600
+"""Of H.264's level 5.2, the highest that common decoders take."""
 
 
 class Track(NamedTuple):
@@ -28,6 +34,26 @@ class Track(NamedTuple):
     rate: Fraction = Fraction(30)
     pixel_aspect: Fraction = Fraction(1)
     sphere: Sphere | None = None
+    side_data: SideData = SideData()
+
+    @classmethod
+    def of(cls, reader: VideoReader, time_base: Fraction, rate: Fraction) -> Self:
+        """Of a video from which a frame has been read."""
+        return cls(time_base, rate, reader.pixel_aspect, reader.sphere, reader.side_data)
+
+    def declared_rate(self, size: Size) -> Fraction:
+        """Encoders pick their level from this rate. The frames keep their own times."""
+        blocks = math.prod(size.rounded_up(16)) // 16**2
+        return min(
+            self.rate, Fraction(min(_HIGHEST_RATE, max(30, _MACROBLOCKS_A_SECOND // blocks)))
+        )
+
+    def view_boxes(self) -> bytes:
+        """The MP4 boxes for a sphere and for two views."""
+        return self.sphere.boxes() if self.sphere else stereo_box(self.side_data.stereo)
+
+    def boxes(self) -> bytes:
+        return self.view_boxes() + self.side_data.boxes()
 
 
 def container_for(path: Path) -> str:
@@ -38,10 +64,7 @@ def container_for(path: Path) -> str:
 
 @contextmanager
 def open_output(
-    target: Path | None,
-    container: str,
-    options: dict[str, str] | None = None,
-    sphere: Sphere | None = None,
+    target: Path | None, container: str, options: dict[str, str] | None = None
 ) -> Iterator[OutputContainer]:
     """A file, or standard output for None. Times are stored as given, even slightly negative."""
     url = "pipe:1" if target is None else f"file:{target}"
@@ -54,8 +77,6 @@ def open_output(
             output.close()
         raise
     output.close()
-    if sphere and target and container == "mp4":
-        tag_mp4(target, sphere)
 
 
 def tag_for_apple(stream: VideoStream) -> None:
@@ -76,8 +97,8 @@ class VideoEncoder:
         track: Track,
         threads: int = 0,
     ) -> None:
-        # Encoders pick their level from the rate, and players refuse levels that are too high.
-        stream = output.add_stream(encoding.encoder, min(track.rate, Fraction(_HIGHEST_RATE)))
+        encoding = encoding.with_parameters(track.side_data.encoder_parameters(encoding.encoder))
+        stream = output.add_stream(encoding.encoder, track.declared_rate(like.size))
         assert isinstance(stream, VideoStream)
         encoding.configure(stream.codec_context, like, track.time_base)
         stream.time_base = track.time_base
@@ -90,19 +111,16 @@ class VideoEncoder:
         except av.FFmpegError:
             raise ValueError(f"{encoding.encoder} cannot encode pictures of {like.size}") from None
         self._output, self._stream, self._time_base = output, stream, track.time_base
-        self._last: tuple[Frame, av.VideoFrame] | None = None
+        self._size = like.size
+        self._picture: av.VideoFrame | None = None
         self._durations: dict[int | None, int] = {}
 
-    @property
-    def started(self) -> bool:
-        return self._last is not None
-
     def write(self, frame: Frame) -> None:
-        if frame.size != (self._stream.width, self._stream.height):
+        if frame.size != self._size:
             raise ValueError("the source changes size in mid-stream")
-        if self._last is None or self._last[0].y is not frame.y or self._last[0].u is not frame.u:
-            self._last = frame, to_av(frame)
-        picture = self._last[1]
+        if self._picture is None or not frame.unchanged:
+            self._picture = to_av(frame)
+        picture = self._picture
         picture.pts, picture.time_base = round(frame.time / self._time_base), self._time_base
         self._durations[picture.pts] = max(1, round(frame.duration / self._time_base))
         self._mux(picture)
@@ -130,15 +148,14 @@ def video_file(
             encoder = encoder or VideoEncoder(output, frame, encoding, track, threads)
             encoder.write(frame)
 
-    with (
-        atomic(path) as draft,
-        as_user_error(path, av.FFmpegError),
-        open_output(draft, container, sphere=track.sphere) as output,
-    ):
-        yield write
-        if encoder is None:
-            raise ScreensrError(f"{path}: there is no frame to write")
-        encoder.finish()
+    with atomic(path) as draft, as_user_error(path, av.FFmpegError):
+        with open_output(draft, container) as output:
+            yield write
+            if encoder is None:
+                raise ScreensrError(f"{path}: there is no frame to write")
+            encoder.finish()
+        if container in ("mp4", "mov") and (boxes := track.boxes()):
+            add_boxes(draft, boxes)
 
 
 def write_video(

@@ -173,7 +173,7 @@ def test_a_log_of_corrections(cli, annotations):
     for _ in survive(cli, log, "compare", "a.png", "a.png", result="compare.html"):
         assert (
             "NaN"
-            not in Path("compare.html").read_text().split("const frames")[1].split('"pictures"')[0]
+            not in Path("compare.html").read_text().split('id="frames"')[1].split('"pictures"')[0]
         )
 
 

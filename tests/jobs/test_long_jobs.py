@@ -1,8 +1,8 @@
 """Segments: resuming, several processes and a cluster."""
 
+import itertools
 import os
-import random
-import signal
+import shutil
 import subprocess
 import sys
 import threading
@@ -89,28 +89,95 @@ def test_two_runs_never_share_an_output(cli, long):
     screensr.upscale_video(long[0], "out.mp4", model="lanczos", end=1, progress=second_run)
 
 
-def wait_for_a_segment(process):
-    known = set(Path().glob("*.parts/[0-9]*"))
-    while process.poll() is None and set(Path().glob("*.parts/[0-9]*")) <= known:
-        time.sleep(0.002)
+def test_resuming_leaves_another_jobs_work_alone(long):
+    job = {"source": long[0], "target": "out.mp4", "model": "lanczos", "end": 40}
+    screensr.upscale_video(**job, scale=2)
+    with pytest.raises(KeyboardInterrupt):
+        screensr.upscale_video(**job, overwrite=True, progress=interrupt_at(200))
+    parts = sorted(Path("out.mp4.parts").glob("*.mp4"))
+    screensr.upscale_video(**job, scale=2.0, resume=True)
+    assert sorted(Path("out.mp4.parts").glob("*.mp4")) == parts != []
+    screensr.Job(long[0], "out.mp4").discard()
+    assert os.listdir() == ["out.mp4"]
 
 
-def test_kills_at_random_moments_resume_to_the_same_output(long):
-    chance, command = random.Random(0), [*SCREENSR, "upscale", long[0], "-o", "out.mp4", *EXACT]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        wait_for_a_segment(process)
-        process.send_signal(signal.SIGINT)
-        message = process.stderr.read()
-    assert process.returncode == 130
-    assert message == "screensr: interrupted; run the same command with --resume to continue\n"
-    while not Path("out.mp4").exists():
-        with subprocess.Popen([*command, "--resume"]) as process:
-            wait_for_a_segment(process)
-            time.sleep(chance.uniform(0, 0.15))
-            process.kill()
-        assert process.returncode in (0, -signal.SIGKILL)
-    subprocess.run([*command, "--resume"], check=True)  # The kill may have come after the end.
+@pytest.mark.parametrize("removed", range(4))
+def test_a_kill_while_tidying_up_leaves_nothing_after_a_resume(long, monkeypatch, removed):
+    class Killed(BaseException):
+        pass
+
+    def unlink(path, missing_ok=False):
+        if Path("out.mp4").exists() and not path.name.startswith(".") and next(calls) >= removed:
+            raise Killed
+        real(path, missing_ok)
+
+    job = {"source": long[0], "target": "out.mp4", "model": "lanczos", "end": 20, "scale": 1}
+    real, calls = Path.unlink, itertools.count()
+    with monkeypatch.context() as killing, pytest.raises(Killed):
+        killing.setattr(Path, "unlink", unlink)
+        screensr.upscale_video(**job)
+    shutil.copytree("out.mp4.parts", "unlocked")  # A real kill would release the lock.
+    shutil.rmtree("out.mp4.parts")
+    os.rename("unlocked", "out.mp4.parts")
+    screensr.upscale_video(**job, resume=True)
+    assert os.listdir() == ["out.mp4"]
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_an_input_that_changes_is_never_mixed_with_its_successor(long, in_place):
+    def change(done, _):
+        if done == 150:
+            if not in_place:
+                Path("in.mp4").unlink()
+            ffmpeg(
+                "-f lavfi -i color=blue:48x32:r=1:d=240 -f lavfi -i anullsrc=r=8000 -t 240 in.mp4"
+            )
+
+    shutil.copy(long[0], "in.mp4")
+    job = {"source": "in.mp4", "target": "out.mp4", "model": "lanczos", "lossless": True}
+    if in_place:
+        with pytest.raises(screensr.ScreensrError, match="it changed while"):
+            screensr.upscale_video(**job, progress=change)
+        shutil.copy(long[0], "in.mp4")
+    screensr.upscale_video(**job, resume=True, progress=None if in_place else change)
     assert_complete("out.mp4", long)
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_another_thread_cancels(long, processes):
+    options = screensr.Options(model="lanczos", lossless=True)
+    job = screensr.Job(long[0], "out.mp4", options, workers=Workers(processes))
+
+    def progress(done, _):
+        if done >= 150:
+            canceller = threading.Thread(target=job.cancel)
+            canceller.start()
+            canceller.join()
+
+    with pytest.raises(screensr.Cancelled):
+        job.run(progress)
+    assert os.listdir() == ["out.mp4.parts"]
+    assert list(Path("out.mp4.parts").glob("0*.mp4"))
+
+
+def counting_model():
+    """Its output depends on every earlier frame."""
+    numbers = itertools.count()
+    return lambda rgb: np.full_like(rgb.repeat(2, 0).repeat(2, 1), next(numbers))
+
+
+@pytest.mark.parametrize("model", ["fast", counting_model])
+def test_a_resumed_model_gives_the_very_same_frames(model):
+    fading = (
+        "testsrc2=24x24:r=1/5:d=30,loop=6:1,trim=end_frame=6,geq=lum='p(X,Y)+N/2':cb=128:cr=128"
+    )
+    ffmpeg("-f lavfi -i", fading, *"-qp 0 -pix_fmt yuv420p in.mp4".split())
+    job = {"source": "in.mp4", "model": model, "lossless": True, "scale": 2}
+    screensr.upscale_video(**job, target="whole.mp4")
+    with pytest.raises(KeyboardInterrupt):
+        screensr.upscale_video(**job, target="out.mp4", progress=interrupt_at(4))
+    screensr.upscale_video(**job, target="out.mp4", resume=True)
+    assert np.array_equal(pictures("out.mp4"), pictures("whole.mp4"))
 
 
 def test_several_processes(cli, long):

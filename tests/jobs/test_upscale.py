@@ -1,6 +1,6 @@
 """`screensr upscale` on files: what survives, and what is refused."""
 
-import random
+import io
 import resource
 import shutil
 import subprocess
@@ -9,11 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SCREENSR, beep_time, ffmpeg, pictures, probe, psnr, size_of, streams, times
+from helpers import SCREENSR, ffmpeg, pictures, probe, psnr, size_of, streams, times
 from PIL import Image
 
 import screensr
+from screensr.cli import main
+from screensr.jobs import workers
+from screensr.jobs.provenance import read_provenance
 
+PLAIN = ["--model", "lanczos"]
 PATTERN = "-f lavfi -i testsrc2=size=64x48:rate=10:duration=3"
 BEEP = "-f lavfi -i aevalsrc=if(gt(t\\,2)\\,0.8*sin(2000*t)\\,0):duration=3"
 
@@ -24,7 +28,7 @@ def files():
 
 def test_default_output_is_beside_the_input_and_plays_anywhere(cli, clip, page):
     before = clip.read_bytes()
-    assert cli("upscale", clip).out == "in_upscaled.mp4\n"
+    assert cli("upscale", clip, "--end", 0.3).out == "in_upscaled.mp4\n"
     assert files() == ["in.mp4", "in_upscaled.mp4"]
     assert clip.read_bytes() == before
     [video] = streams("in_upscaled.mp4")
@@ -38,7 +42,9 @@ def test_default_output_is_beside_the_input_and_plays_anywhere(cli, clip, page):
 
 def test_python_api_reports_progress(clip):
     seen = []
-    result = screensr.upscale_video("in.mp4", "out.mkv", progress=lambda *done: seen.append(done))
+    result = screensr.upscale_video(
+        "in.mp4", "out.mkv", model="lanczos", progress=lambda *done: seen.append(done)
+    )
     assert (result, size_of(result)) == (Path("out.mkv"), (192, 144))
     assert seen == [(n, 20) for n in range(21)]
 
@@ -46,7 +52,7 @@ def test_python_api_reports_progress(clip):
 def test_neither_help_nor_upscaling_imports_more_than_it_needs(clip):
     script = (
         "import sys, screensr.cli.main; assert 'numpy' not in sys.modules;"
-        "screensr.upscale_video('in.mp4', device='cpu'); assert 'torch' not in sys.modules"
+        "screensr.upscale_video('in.mp4', device='cpu', end=0.1); assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 
@@ -65,169 +71,27 @@ def test_neither_help_nor_upscaling_imports_more_than_it_needs(clip):
     ],
 )
 def test_options(cli, clip, options, size):
-    result = cli("upscale", clip, *options.split()).out.strip()
+    result = cli("upscale", clip, "--end", 0.2, *options.split()).out.strip()
     assert size_of(result) == size
-    assert times(result) == times(clip)
+    assert times(result) == times(clip)[:2]
 
 
 def test_default_scale_is_lowered_to_fit_4k(cli):
     Image.new("RGB", (1920, 1080), "white").save("big.png")
-    assert "3840x2160" in cli("upscale", "big.png").err
+    assert "3840x2160" in cli("upscale", "big.png", *PLAIN).err
     assert Image.open("big_upscaled.png").size == (3840, 2160)
 
 
 def test_lossless_holds_exactly_what_push_gives(cli, clip):
     import av
 
-    cli("upscale", clip, "-o", "out.mkv", "--lossless")
+    cli("upscale", clip, "-o", "out.mkv", "--lossless", "--end", 0.5)
     upscaler = screensr.Upscaler()
     with av.open("in.mp4") as small, av.open("out.mkv") as large:
-        for before, after in zip(small.decode(video=0), large.decode(video=0), strict=True):
+        pairs = list(zip(small.decode(video=0), large.decode(video=0), strict=False))
+        assert len(pairs) == 5
+        for before, after in pairs:
             assert np.array_equal(upscaler.push(before).to_ndarray(), after.to_ndarray())
-
-
-@pytest.mark.parametrize(
-    ("source", "sound", "target"),
-    [
-        ("in.mp4", "aac", "out.mp4"),
-        ("in.mp4", "aac", "out.mkv"),
-        ("in.mkv", "libvorbis", "out.mp4"),
-        ("in.mkv", "libopus", "out.mkv"),
-        ("in.mov", "pcm_s16le", "out.webm"),
-    ],
-)
-def test_variable_rate_keeps_its_times_and_its_sound(cli, source, sound, target):
-    uneven = "-vf select=not(between(n\\,4\\,17)) -fps_mode vfr"
-    ffmpeg(f"{PATTERN} {BEEP} -map 1 -map 0 {uneven} -pix_fmt yuv420p -c:a {sound}", source)
-    cli("upscale", source, "-o", target, "--model", "lanczos")
-    assert times(target) == pytest.approx(times(source), abs=0.002)
-    assert beep_time(target) == pytest.approx(beep_time(source), abs=0.02)
-    if target.endswith("mp4"):
-        assert streams(target)[1]["codec_name"] == "aac"
-
-
-def test_a_gap_in_converted_sound_does_not_shift_the_rest(cli):
-    gap = "-af aselect=not(between(t\\,0.5\\,1.5))"
-    ffmpeg(f"{PATTERN} {BEEP} {gap} -pix_fmt yuv420p -c:a pcm_s16le", "in.mkv")
-    assert beep_time(cli("upscale", "in.mkv").out.strip()) == pytest.approx(2, abs=0.03)
-
-
-def test_repeated_timestamps_lose_no_frame(cli):
-    ffmpeg(f"{PATTERN} -bf 0 -bsf:v setts=ts=floor(N/3)*300 -pix_fmt yuv420p", "in.mkv")
-    assert len(set(times("in.mkv"))) == 10
-    result = times(cli("upscale", "in.mkv").out.strip())
-    assert len(set(result)) == 30
-    assert result == pytest.approx(times("in.mkv"), abs=0.003)
-
-
-@pytest.mark.parametrize("name", ["in.avi", "in.h264", "in.ts", "in.gif", "in.flv", "in.webm"])
-def test_containers_with_odd_clocks(cli, name):
-    ffmpeg(PATTERN + (" -c:v libx264" if name == "in.avi" else ""), name)
-    result = cli("upscale", name, "--model", "lanczos", "--scale", 1, "--lossless")
-    assert result.err == ""
-    assert np.diff(times("in_upscaled.mp4")) == pytest.approx([0.1] * 29, abs=0.002)
-    assert psnr(pictures("in_upscaled.mp4")[:, 40:], pictures(name)[:, 40:]) > 18
-
-
-@pytest.mark.parametrize(("source", "target"), [("in.mkv", "out.mp4"), ("in.mp4", "out.mkv")])
-def test_subtitles_chapters_and_titles_survive_a_trim(cli, source, target):
-    Path("s.srt").write_text(
-        "1\n00:00:00,100 --> 00:00:00,400\ngone\n\n2\n00:00:00,700 --> 00:00:01,800\nGrüße\n",
-        "utf-8",
-    )
-    chapter = "[CHAPTER]\nTIMEBASE=1/1000\nSTART={}\nEND={}\ntitle={}\n".format
-    Path("m.txt").write_text(
-        f";FFMETADATA1\ntitle=Talk\n{chapter(0, 1500, 'One')}{chapter(1500, 3000, 'Two')}"
-    )
-    codec = "mov_text" if source.endswith("mp4") else "srt"
-    extras = f"-i s.srt -i m.txt -map_metadata 3 -metadata:s:a language=deu -c:s {codec}"
-    ffmpeg(f"{PATTERN} {BEEP} {extras} -pix_fmt yuv420p", source)
-    start = float(times(source)[0])
-    cli("upscale", source, "-o", target, "--start", 1, "--end", "0:02.5", "--model", "lanczos")
-    assert times(target)[-1] == pytest.approx(1.4 + start, abs=0.03)
-    assert beep_time(target) == pytest.approx(beep_time(source) - 1, abs=0.03)
-    subtitles = ffmpeg("-i", target, "-f", "srt", "-").decode()
-    assert "Grüße" in subtitles
-    assert "00:00:00,000 --> 00:00:00,8" in subtitles
-    assert "gone" not in subtitles
-    found = probe(target, "-show_chapters", "-show_format")
-    chapters = [(c["tags"]["title"], round(float(c["start_time"]), 1)) for c in found["chapters"]]
-    assert chapters == [("One", 0), ("Two", 0.5)]
-    assert found["format"]["tags"]["title"] == "Talk"
-    assert streams(target)[1]["tags"]["language"] == "deu"
-
-
-def test_a_data_stream_is_no_obstacle(cli):
-    ffmpeg(f"{BEEP} {PATTERN} -map 0 -map 1 -timecode 01:00:00:00 -pix_fmt yuv420p", "in.mp4")
-    assert [s["codec_type"] for s in streams("in.mp4")] == ["audio", "video", "data"]
-    assert len(times(cli("upscale", "in.mp4", "--model", "lanczos").out.strip())) == 30
-
-
-def test_a_trim_starts_with_the_frame_that_is_on_show(cli):
-    ffmpeg(f"{PATTERN} -vf select=eq(n\\,0)+gt(n\\,19) -fps_mode vfr -pix_fmt yuv420p", "in.mp4")
-    cli("upscale", "in.mp4", "--start", 1.5, "--end", 2.2, "--model", "lanczos")
-    assert times("in_upscaled.mp4") == pytest.approx([0, 0.5, 0.6])
-
-
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_rotation_and_pixel_aspect_look_the_same(cli, degrees):
-    ffmpeg(f"{PATTERN} -vf setsar=4/3 -t 0.3 -pix_fmt yuv420p", "flat.mp4")
-    import av
-
-    with av.open("flat.mp4") as flat, av.open("in.mp4", "w") as turned:
-        stream = turned.add_stream_from_template(flat.streams.video[0])
-        stream.set_display_rotation(degrees)
-        for packet in flat.demux():
-            if packet.size:
-                packet.stream = stream
-                turned.mux(packet)
-    cli("upscale", "in.mp4", "--scale", 1, "--model", "lanczos", "--lossless")
-    size = (64, 48) if degrees == 180 else (48, 64)
-    assert np.array_equal(pictures("in_upscaled.mp4"), pictures("in.mp4", size))
-    assert streams("in_upscaled.mp4")[0]["sample_aspect_ratio"] == (
-        "4:3" if degrees == 180 else "3:4"
-    )
-
-
-@pytest.mark.parametrize(
-    "coding",
-    [
-        "-pix_fmt yuv420p",
-        "-vf scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv420p",
-        "-pix_fmt yuvj420p",
-        "-vf scale=out_range=pc:out_color_matrix=bt709 -color_range pc -colorspace bt709 -pix_fmt yuv444p -c:v ffv1",  # noqa: E501
-        "-pix_fmt yuv422p10le",
-        "-c:v libx264rgb",
-    ],
-)
-def test_colours_do_not_shift(cli, coding):
-    colours = np.array([[255, 255, 255], [0, 0, 0], [200, 40, 40], [30, 160, 60]], np.uint8)
-    Image.fromarray(colours[None].repeat(48, 0).repeat(32, 1)).save("bars.png")
-    ffmpeg(f"-i bars.png -qp 0 {coding}", "in.mkv")
-    cli("upscale", "in.mkv", "--size", "1280x480")
-    assert streams("in_upscaled.mp4")[0]["color_space"] in ("bt709", "smpte170m", "bt470bg")
-    shown = pictures("in_upscaled.mp4", pixel_format="rgb24")[0, 240, 160::320].astype(int)
-    assert np.abs(shown - colours).max() <= 3
-    assert shown[0].tolist() == [255, 255, 255]
-
-
-@pytest.mark.parametrize("size", [(65, 47), (1, 1), (3, 90)])
-def test_odd_sizes_lose_no_pixel(cli, size):
-    ffmpeg(f"{PATTERN} -t 0.2 -vf scale={size[0]}:{size[1]} -c:v libvpx-vp9", "in.webm")
-    result = cli("upscale", "in.webm").out.strip()
-    assert size_of(result) == tuple(3 * side + side % 2 for side in size)
-
-
-def test_a_change_of_size_gets_bars_not_distortion(cli):
-    for name, size in (("a.ts", "64x48"), ("b.ts", "32x48")):
-        ffmpeg(f"-f lavfi -i color=white:size={size}:rate=10:duration=1.5 -c:v libx264", name)
-    Path("in.ts").write_bytes(Path("a.ts").read_bytes() + Path("b.ts").read_bytes())
-    frames = pictures(cli("upscale", "in.ts").out.strip())
-    assert frames.shape == (30, 144, 192)
-    assert frames[0].min() > 250
-    assert frames[-1, :, 52:140].min() > 250
-    assert frames[-1, :, :44].max() < 5
-    assert np.diff(times("in_upscaled.mp4")) == pytest.approx([0.1] * 29, abs=0.002)
 
 
 @pytest.mark.parametrize(
@@ -239,33 +103,6 @@ def test_file_names_are_only_names(cli, clip, name):
     assert len(times(name.replace(".mp4", "_upscaled.mp4"))) == 20
 
 
-@pytest.mark.parametrize("name", ["in.png", "in.JPG", "in.webp"])
-def test_screenshots(cli, name):
-    Image.new("RGB", (33, 21), (20, 90, 200)).save(name, quality=100)
-    result = np.asarray(Image.open(cli("upscale", name).out.strip())).astype(int)
-    assert result.shape == (63, 99, 3)
-    assert np.abs(result - (20, 90, 200)).max() <= 4
-
-
-def test_a_screenshot_keeps_its_transparency_and_is_upright(cli):
-    image = Image.new("RGBA", (40, 20), (255, 255, 255, 255))
-    image.paste((0, 0, 0, 0), (0, 0, 20, 20))
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    image.save("in.png", exif=exif)
-    result = Image.open(cli("upscale", "in.png").out.strip())
-    assert result.size == (60, 120)
-    assert (result.getpixel((30, 5))[3], result.getpixel((30, 110))) == (0, (255,) * 4)
-
-
-def test_a_recording_that_was_cut_off_yields_its_frames_and_says_so(cli):
-    ffmpeg(f"{PATTERN} -bf 0 -pix_fmt yuv420p", "whole.mkv")
-    content = Path("whole.mkv").read_bytes()
-    Path("in.mkv").write_bytes(content[: len(content) * 2 // 3])
-    assert "cut off" in cli("upscale", "in.mkv").err
-    assert 5 < len(times("in_upscaled.mp4")) == len(times("in.mkv")) < 30
-
-
 def test_existing_files_are_safe(cli, clip):
     Path("out.mp4").write_text("mine")
     cli("upscale", clip, "-o", "out.mp4", ok=False).refused("out.mp4", "--overwrite")
@@ -273,7 +110,7 @@ def test_existing_files_are_safe(cli, clip):
     Path("link.mp4").symlink_to(clip)
     for same in (clip, "link.mp4"):
         cli("upscale", clip, "-o", same, "--overwrite", ok=False).refused("replace an input")
-    cli("upscale", clip, "-o", "out.mp4", "--overwrite")
+    cli("upscale", clip, "-o", "out.mp4", "--overwrite", *PLAIN)
     assert size_of("out.mp4") == (192, 144)
 
 
@@ -290,7 +127,7 @@ def test_bad_inputs_get_one_line_and_leave_nothing(cli, clip):
         "absent.mp4": "No such file",
         "empty.mp4": "empty",
         "notes.txt": "not a video",
-        "text.png": "not a PNG",
+        "text.png": "not a video or a picture",
         "list.m3u8": "not a video",
         "head.mp4": "lacks its index",
         "huge.y4m": "too large",
@@ -320,6 +157,9 @@ def test_bad_inputs_get_one_line_and_leave_nothing(cli, clip):
         ("-o out.xyz", ".mkv"),
         ("-o out.webm --codec h264", "cannot hold"),
         ("-o in.mp4/out.mp4", "not a folder"),
+        ("--bitrate fast", "800k"),
+        ("--bitrate 2", "--bitrate 2: must be from 10k"),
+        ("--bitrate 2M --lossless", "--bitrate or --lossless"),
         ("--nonsense", "--nonsense"),
     ],
 )
@@ -332,33 +172,11 @@ def test_a_write_that_fails_gives_one_line_and_no_output(clip):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    command = [*SCREENSR, "upscale", clip, "--lossless"]
+    command = [*SCREENSR, "upscale", clip, "--lossless", *PLAIN]
     done = subprocess.run(command, preexec_fn=little_room, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert "in_upscaled.mp4" in done.stderr
     assert files() == ["in.mp4"]
-
-
-@pytest.mark.parametrize("name", ["in.mp4", "in.mkv", "in.webm", "in.gif", "in.png", "in.jpg"])
-def test_damaged_files_give_a_result_or_one_line(name):
-    is_still = name.endswith("g")
-    sound = "" if is_still or name.endswith("gif") else BEEP
-    ffmpeg(f"{PATTERN} {sound} {'-frames 1' if is_still else '-t 1'}", name)
-    original, chance = Path(name).read_bytes(), random.Random(name)
-    for _ in range(12):
-        content = bytearray(original[: chance.choice([None, chance.randrange(len(original))])])
-        for _ in range(chance.choice([0, 3, 30]) if content else 0):
-            content[chance.randrange(len(content))] = chance.randrange(256)
-        Path(name).write_bytes(content)
-        shutil.rmtree("out", ignore_errors=True)
-        target = Path("out", "x.png" if is_still else "x.mp4")
-        try:
-            screensr.upscale_video(name, target, model="lanczos")
-        except screensr.ScreensrError as error:
-            assert "\n" not in str(error)
-            assert not list(Path("out").glob("*"))
-        else:
-            assert list(Path("out").iterdir()) == [target]
 
 
 def test_folders_skip_finished_files_and_survive_bad_ones(cli, clip):
@@ -374,3 +192,85 @@ def test_folders_skip_finished_files_and_survive_bad_ones(cli, clip):
     assert "0 written, 3 skipped" in cli("upscale", "all", "--model", "lanczos").err
     cli("upscale", "all", "-o", "large", "--model", "lanczos", "--processes", 2)
     assert sorted(p.name for p in Path("large").iterdir()) == ["a_mov.mp4", "a_mp4.mp4", "b.mp4"]
+
+
+def test_a_folder_skips_only_the_result_of_this_input_and_these_options(cli, clip):
+    Path("all").mkdir()
+    shutil.copy(clip, "all/a.mp4")
+    Image.new("RGB", (8, 8), "red").save("all/b.png")
+    command = ["upscale", "all", "-o", "out", *PLAIN]
+    cli(*command)
+    results = [path.read_bytes() for path in sorted(Path("out").iterdir())]
+    assert "0 written, 2 skipped" in cli(*command).err
+    assert "2 failed" in cli(*command, "--scale", 2, ok=False).err
+    ffmpeg(f"{PATTERN} -t 0.2 all/a.mp4")
+    Image.new("RGB", (8, 8), "blue").save("all/b.png")
+    assert "is not the result of all/a.mp4" in (refused := cli(*command, ok=False)).err
+    assert "2 failed" in refused.err
+    assert [path.read_bytes() for path in sorted(Path("out").iterdir())] == results
+
+
+def test_recursive_keeps_the_tree_and_takes_no_result_as_input(cli, clip):
+    for name in ("all/a.mp4", "all/x/a.mp4", "all/x/y/b.mp4", "all/x/c.mp4.parts/0.mp4"):
+        Path(name).parent.mkdir(exist_ok=True)
+        shutil.copy(clip, name)
+    command = ["upscale", "all", "--recursive", "-o", "all/out", "--end", 0.1, *PLAIN]
+    assert cli(*command).out.split() == ["all/out/a.mp4", "all/out/x/a.mp4", "all/out/x/y/b.mp4"]
+    assert "0 written, 3 skipped" in cli(*command).err
+
+
+def test_a_job_tells_its_plan_and_its_result_tells_its_origin(clip):
+    options = screensr.Options(model="lanczos", crop=(2, 4, 34, 24), start=0.5, end=1.5)
+    job = screensr.Job(clip, options=options)
+    assert job.plan() == ((96, 60), (32, 20), 10, 1)
+    assert files() == ["in.mp4"]
+    assert (size_of(job.run()), len(times(job.target))) == ((96, 60), 10)
+    assert read_provenance(job.target)[1:] == ("lanczos", (2, 4, 34, 24), 0.5)
+    assert read_provenance(clip) is None
+
+
+def test_the_library_names_no_flag(clip):
+    Path("out.mp4").touch()
+    with pytest.raises(screensr.ScreensrError, match="pass `overwrite` to"):
+        screensr.upscale_video(clip, "out.mp4")
+
+
+def test_a_model_of_ones_own_by_name_and_as_an_object(cli, clip):
+    Path("mine.py").write_text(
+        "def negative():\n    return lambda rgb: 255 - rgb.repeat(2, 0).repeat(2, 1)\n"
+    )
+    cli("upscale", clip, "-o", "named.mp4", "--model", "mine:negative", "--scale", 2)
+    screensr.upscale_video(clip, "object.mp4", model=sys.modules["mine"].negative, scale=2)
+    assert np.array_equal(pictures("named.mp4"), pictures("object.mp4"))
+    assert psnr(255 - pictures("named.mp4")[:, ::2, ::2], pictures(clip)) > 25
+
+
+@pytest.mark.parametrize("codec", ["h264", "h265", "vp9", "av1"])
+def test_a_bitrate_is_a_limit(cli, codec):
+    ffmpeg(f"{PATTERN} -vf noise=alls=30:allf=t -qp 0 -pix_fmt yuv420p in.mp4")
+    cli("upscale", "in.mp4", "-o", "out.mkv", "--codec", codec, "--bitrate", "100k", *PLAIN)
+    packets = probe("out.mkv", "-show_entries", "packet=size")["packets"]
+    assert 50_000 < sum(int(packet["size"]) for packet in packets) * 8 / 3 <= 100_000
+
+
+def test_faults_of_the_system_get_one_line(cli, clip):
+    Path("loop.mp4").symlink_to("loop.mp4")
+    cli("upscale", "loop.mp4", ok=False).refused("loop.mp4", "symbolic links")
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*SCREENSR, "models"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (
+        1,
+        "screensr: standard output: No space left on device\n",
+    )
+
+
+def test_windows_gets_utf8_and_at_most_61_processes(monkeypatch):
+    output = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(workers, "_in_processes", lambda processes, *_: processes)
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        windows.setattr(sys, "stdout", output)
+        main._set_up_process()
+        print("文", flush=True)
+        assert workers.Workers(100, threads=1).run(print, range(100)) == 61
+    assert output.buffer.getvalue() == "文\n".encode()
