@@ -53,7 +53,8 @@ def app_api(library: Library, queues: Mapping[TaskKind, TaskQueue]) -> APIRouter
     def preview_of(name: str) -> Preview:
         source = library.source(library.job(name))
         with opening:
-            preview = previews[name] = previews.pop(name, None) or Preview(source)
+            preview = previews.pop(name) if name in previews else Preview(source)
+            previews[name] = preview
             if len(previews) > _OPEN_PREVIEWS:
                 del previews[next(iter(previews))]
         return preview
@@ -109,7 +110,8 @@ def app_api(library: Library, queues: Mapping[TaskKind, TaskQueue]) -> APIRouter
     @api.post("/jobs/{name}/settings")
     def keep(name: str, settings: Settings) -> Response:
         """Keeps them for the job, and answers with what restoring would give."""
-        job, size = library.job(name), preview_of(name).output_size(settings)
+        job, preview = library.job(name), preview_of(name)
+        size = preview.output_size(settings).rounded_up(1 if preview.is_still else 2)
         if settings != job.settings:
             job.settings = settings
             library.save(job)

@@ -72,7 +72,8 @@ class Clips:
         path = self.path(number)
         listed = self._store.clip(path)
         with self._lock:
-            clip = self._open[number] = self._open.pop(number, None) or OpenClip(path)
+            clip = self._open[number] = self._open.get(number) or OpenClip(path)
+            self._open.move_to_end(number)
             if len(self._open) > _OPEN_CLIPS:
                 self._open.popitem(last=False)
         if listed and listed.size != clip.size:

@@ -2,7 +2,7 @@
 
 import { addressOf, ask } from "../shared/api.js";
 import { byId, element, setText, typed } from "../shared/dom.js";
-import { attempt, clock, roughly, toast } from "./feedback.js";
+import { attempt, clock, roughly } from "./feedback.js";
 import { progressOf } from "./queue.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
@@ -12,7 +12,7 @@ import { isActive, sameSettings } from "./types.js";
 /** @import { Session } from "./session.js" */
 
 const HINTS = {
-  crop: "Drag over the part to keep, or use the arrows and Shift. Enter applies it; Delete clears it.",
+  crop: "Drag over the part to keep, or use the arrows and Shift. Enter applies, Delete clears.",
   select: "Drag over text to copy it with its layout, or use the arrows, Shift and Enter.",
 };
 
@@ -56,8 +56,6 @@ export class Editor {
       stage.box = null;
       this.session?.change({ crop: null, start: null, end: null });
     };
-    byId("copy-command").onclick = () =>
-      attempt(() => navigator.clipboard.writeText(byId("command").textContent).then(() => toast("Command copied.")));
     this.#restore.onclick = () =>
       attempt(async () => {
         this.useTool(null);
@@ -118,6 +116,7 @@ export class Editor {
     setText(byId("name"), job.name);
     for (const choice of byId("models").querySelectorAll("input")) choice.checked = choice.value === settings.model;
     for (const id of ["crop", "select"]) byId(id).ariaPressed = `${tool === id}`;
+    setText(byId("crop-label"), tool === "crop" ? "Apply" : "Crop");
     byId("doubt").ariaPressed = `${session.showsDoubt}`;
     const doubt = session.showsDoubt ? "Red marks the text that the model is unsure of." : "";
     setText(byId("hint"), faults.picture || (tool ? HINTS[tool] : doubt));

@@ -4,6 +4,7 @@ import { ask } from "../shared/api.js";
 import { coalesced } from "../shared/coalesced.js";
 import { byId, messageOf, setText } from "../shared/dom.js";
 import { Editor } from "./editor.js";
+import { attempt, toast } from "./feedback.js";
 import { Queue } from "./queue.js";
 import { Session } from "./session.js";
 import { TextPanel } from "./text.js";
@@ -90,6 +91,12 @@ function render() {
   text.render(session);
 }
 
+for (const line of document.querySelectorAll(".command-line")) {
+  const copy = () => navigator.clipboard.writeText(line.querySelector("code")?.textContent ?? "");
+  line
+    .querySelector("button")
+    ?.addEventListener("click", () => attempt(() => copy().then(() => toast("Command copied."))));
+}
 acceptFiles((id, isFirst) => (isFirst ? reveal(id) : refresh()));
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || !editor.session || document.activeElement === byId("words")) return;

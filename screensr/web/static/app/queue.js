@@ -12,8 +12,8 @@ export const progressOf = ({ progress, seconds_left }) =>
   `${Math.floor(100 * progress)}%${seconds_left === null ? "" : ` · ${roughly(seconds_left)} left`}`;
 
 /** @param {Job} job */
-function stateOf({ fault, tasks: { restore, read } }) {
-  if (fault) return fault;
+function stateOf({ name, fault, tasks: { restore, read } }) {
+  if (fault) return fault.replace(`${name}: `, "");
   if (!restore) return isActive(read) ? "Reading the text" : "Not restored yet";
   const { model, crop, start, end } = restore.settings;
   const range = (start || end) && `${clock(start ?? 0)}–${end ? clock(end) : "end"}`;

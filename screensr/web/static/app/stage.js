@@ -105,5 +105,10 @@ export class Stage extends SplitViewer {
     pen.fillStyle = this.tool === "crop" ? "#0009" : "#2f81f733";
     pen.fill(shade, "evenodd");
     this.outline(box, "#2f81f7", 2);
+    const [x, y, width, height] = this.rectangleOf(box);
+    const grip = 5 * devicePixelRatio;
+    pen.fillStyle = "#2f81f7";
+    for (const across of this.tool === "crop" ? [x, x + width] : [])
+      for (const down of [y, y + height]) pen.fillRect(across - grip, down - grip, 2 * grip, 2 * grip);
   }
 }

@@ -45,7 +45,7 @@ export class TextPanel {
     this.#stage = stage;
     const read = () =>
       attempt(() => ask(`${this.#session?.path}/tasks/read`, { settings: this.#session?.settings }).then(refresh));
-    this.#words.oninput = () => this.#session && this.render(this.#session);
+    this.#words.oninput = this.#format.onchange = () => this.#session && this.render(this.#session);
     byId("find").onsubmit = (event) => {
       event.preventDefault();
       const hits = [...byId("lines").querySelectorAll("button.hit")];
@@ -112,12 +112,11 @@ export class TextPanel {
     setText(byId("read"), isDone ? "Read it again" : "Read the text");
     byId("reading").hidden = isCurrent && !state;
     byId("read").hidden = isActive(task) || isCurrent;
-    byId("read").classList.toggle("primary", !isDone);
     byId("read-frame").hidden = isActive(task) || isCurrent || media.still;
     byId("stop-reading").hidden = !isActive(task);
     Object.assign(byId("reading-progress"), { hidden: !isActive(task), value: task?.progress ?? 0 });
     byId("saving").hidden = !isDone;
-    byId("saving").title = task?.command ?? "";
+    setText(byId("text-command"), task ? `${task.command} -o transcript.${this.#format.value}` : "");
     const wanted = JSON.stringify([
       job.id,
       isDone && task.queued_at,
@@ -235,7 +234,7 @@ export class TextPanel {
     await this.#session?.refresh();
     const [left, top, right, bottom] = this.#stage
       .toPicture(word.box)
-      .map((edge, n) => Math.round(edge) + (n < 2 ? -6 : 6));
+      .map((edge, n) => Math.round(edge) + [-16, -6, 16, 6][n]);
     for (const [side, picture] of Object.entries({ before: this.#stage.before, after: this.#stage.picture })) {
       const canvas = Object.assign(typed(`pixels-${side}`, HTMLCanvasElement), {
         width: right - left,
