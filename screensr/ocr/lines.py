@@ -1,5 +1,6 @@
 """Lines of text at their places on a page, which is an 8-bit grey picture."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -50,3 +51,16 @@ def in_rows[T](items: Sequence[T], box_of: Callable[[T], Box]) -> list[list[T]]:
         else:
             rows.append([item])
     return [sorted(row, key=box_of) for row in rows]
+
+
+def share_out(room: Box, texts: list[str]) -> list[Box]:
+    """A box in `room` for each of a row of words, as wide as the word is long."""
+    ends = itertools.accumulate(len(text) + 1 for text in texts)
+    step = room.size.width / max(1, len(" ".join(texts)))
+    return [
+        room._replace(
+            left=room.left + round((end - len(text) - 1) * step),
+            right=room.left + round((end - 1) * step),
+        )
+        for text, end in zip(texts, ends, strict=True)
+    ]

@@ -26,3 +26,7 @@ def log_odds(probability: float) -> float:
 def calibrated(text: str, probability: float) -> float:
     slope, intercept = CALIBRATION[kind_of(text)]
     return round(1 / (1 + math.exp(-slope * log_odds(probability) - intercept)), 4)
+
+
+def is_sure(text: str, probability: float) -> bool:
+    return calibrated(text, probability) >= SURE

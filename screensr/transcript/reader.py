@@ -12,12 +12,13 @@ from screensr.core.machine import cores
 from screensr.networks.alphabet import FOREIGN
 from screensr.ocr.detection import inked_columns
 from screensr.ocr.engine import Ocr
-from screensr.ocr.lines import TextLine, read_boxes
+from screensr.ocr.lines import TextLine, read_boxes, share_out
 from screensr.ocr.recogniser import RecognisedLine, Recogniser
-from screensr.transcript.confidence import SURE, calibrated
+from screensr.transcript.confidence import SURE, calibrated, is_sure
 from screensr.transcript.lines import Line, Word
 from screensr.transcript.recording import Sample
 from screensr.transcript.scripts import HAN, UNKNOWN, ScriptReader
+from screensr.transcript.second_opinion import reconsider
 
 _LARGE = 28
 """The height in pixels from which a line gains nothing by being restored."""
@@ -32,7 +33,7 @@ class LineReader:
     """
 
     def __init__(self, rapid: Ocr, chosen: Ocr | None = None) -> None:
-        self._recogniser, self._chosen = Recogniser(cores()), chosen
+        self._recogniser, self._rapid, self._chosen = Recogniser(cores()), rapid, chosen
         self.scripts = ScriptReader(rapid)
 
     def read(
@@ -53,6 +54,8 @@ class LineReader:
                 hard, self._recogniser.read(plain, restored, hard_boxes), strict=True
             ):
                 seen[n] = line
+        if not self._chosen:
+            seen = reconsider(self._rapid, restored, seen, boxes)
         words = [_words(line, restored, box) for line, box in zip(seen, boxes, strict=True)]
         if self._chosen:
             others = read_boxes(self._chosen, restored, boxes)
@@ -78,7 +81,7 @@ class LineReader:
 
 
 def _is_hard(line: RecognisedLine, box: Box) -> bool:
-    doubted = any(calibrated(word.text, word.probability) < SURE for word in line.words)
+    doubted = not all(is_sure(word.text, word.probability) for word in line.words)
     return box.size.height < _LARGE and (doubted or line.foreign > 0)
 
 
@@ -120,7 +123,7 @@ def respelled(own: Sequence[Word], other: TextLine) -> list[Word]:
         right = own[stop].box.left if stop < len(own) else other.box.right
         room = other.box._replace(left=left, right=max(left + 1, right))
         room = Box.enclosing(word.box for word in old) if old else room
-        boxes = [word.box for word in old] if len(old) == len(new) else _shares(room, new)
+        boxes = [word.box for word in old] if len(old) == len(new) else share_out(room, new)
         # Where the own recogniser knows the script, it has just disagreed.
         is_foreign = any(FOREIGN in word.text for word in old)
         confidence = round(other.confidence * (1 if is_foreign else 0.5), 4)
@@ -130,19 +133,6 @@ def respelled(own: Sequence[Word], other: TextLine) -> list[Word]:
             for text, box in zip(new, boxes, strict=True)
         ]
     return words
-
-
-def _shares(room: Box, texts: list[str]) -> list[Box]:
-    """Boxes as wide as the texts are long."""
-    ends = np.cumsum([len(text) + 1 for text in texts]).tolist()
-    step = room.size.width / max(1, len(" ".join(texts)))
-    return [
-        room._replace(
-            left=room.left + round((end - len(text) - 1) * step),
-            right=room.left + round((end - 1) * step),
-        )
-        for text, end in zip(texts, ends, strict=True)
-    ]
 
 
 def _without_scraps(words: list[Word]) -> Line | None:

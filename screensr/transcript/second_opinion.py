@@ -1,0 +1,83 @@
+"""Asking RapidOCR about the words that the own recogniser doubts.
+
+RapidOCR knows more fonts but less of the damage, and is many times slower. Its reading of a word
+multiplies the odds that the own recogniser gives that reading.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from screensr.core.frame import Box, Pixels
+from screensr.ocr.ctc import log_likelihoods
+from screensr.ocr.engine import Ocr, true_runs
+from screensr.ocr.lines import TextLine, read_boxes, share_out
+from screensr.ocr.recogniser import RecognisedLine, RecognisedWord
+from screensr.transcript.confidence import is_sure, log_odds
+from screensr.transcript.scripts import HAN, count_letters
+
+_WEIGHT = 0.8
+"""Of RapidOCR's log odds, up to `_MOST_ODDS`."""
+_MOST_ODDS = 7
+_UNSEEN = 0.002
+"""The least share of its doubt that the own recogniser is taken to leave for any other reading."""
+
+
+def reconsider(
+    ocr: Ocr, page: Pixels, lines: Sequence[RecognisedLine], boxes: Sequence[Box]
+) -> list[RecognisedLine]:
+    """The same lines, with each run of doubted words confirmed, doubted more, or replaced."""
+    runs = [(n, run) for n, line in enumerate(lines) if not line.foreign for run in _doubted(line)]
+    readings = read_boxes(ocr, page, [_around(lines[n].words, run, boxes[n]) for n, run in runs])
+    words = [list(line.words) for line in lines]
+    for (n, run), reading in reversed(list(zip(runs, readings, strict=True))):
+        words[n][run] = _weighed(lines[n], words[n][run], reading)
+    return [line._replace(words=new) for line, new in zip(lines, words, strict=True)]
+
+
+def _doubted(line: RecognisedLine) -> list[slice]:
+    doubted = [not is_sure(word.text, word.probability) for word in line.words]
+    return [slice(*run) for run in true_runs(np.array(doubted, bool))]
+
+
+def _around(words: list[RecognisedWord], run: slice, line: Box) -> Box:
+    """A run's part of its line, out to the middle of the spaces at its ends."""
+    gaps = ((a.box.right + b.box.left) // 2 for a, b in itertools.pairwise(words))
+    edges = [line.left, *gaps, line.right]
+    left = min(max(edges[run.start], line.left), line.right - 1)
+    return line._replace(left=left, right=max(left + 1, min(edges[run.stop], line.right)))
+
+
+def _weighed(
+    line: RecognisedLine, own: list[RecognisedWord], other: TextLine
+) -> list[RecognisedWord]:
+    texts = other.text.split()
+    # An icon or a slashed zero comes out as one Chinese character.
+    if not texts or 0 < count_letters(HAN, other.text) < max(2, 0.3 * len(other.text)):
+        return own
+    factor = math.exp(_WEIGHT * min(_MOST_ODDS, max(0, log_odds(other.confidence))))
+    if len(texts) == len(own):
+        pairs = [([word], [text]) for word, text in zip(own, texts, strict=True)]
+    else:
+        pairs = [(own, texts)]
+    return [word for words, rivals in pairs for word in _chosen(line, words, rivals, factor)]
+
+
+def _chosen(
+    line: RecognisedLine, own: list[RecognisedWord], texts: list[str], factor: float
+) -> list[RecognisedWord]:
+    steps, box = slice(own[0].steps.start, own[-1].steps.stop), Box.enclosing(w.box for w in own)
+    held = math.prod(word.probability for word in own)
+    [score] = log_likelihoods([line.log_probs[steps]], [f" {' '.join(texts)} "])
+    rival = min(1, max(math.exp(score), _UNSEEN * (1 - held)))
+    total = factor * rival + 1 - rival
+    if factor * rival < held:
+        return [word._replace(probability=word.probability / total) for word in own]
+    boxes = [word.box for word in own] if len(own) == len(texts) else share_out(box, texts)
+    probability = factor * rival / total
+    return [
+        RecognisedWord(text, place, probability, steps)
+        for text, place in zip(texts, boxes, strict=True)
+    ]
