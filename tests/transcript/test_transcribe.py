@@ -15,14 +15,14 @@ from drawing import BLACK, recorded, write, written
 from helpers import ffmpeg
 from PIL import Image
 
-import screensr
 from screensr.core.errors import Cancelled
+from screensr.transcript.run import transcribe
 
 LINES = ["Invoice 4827 is overdue", "Total amount 965", "Signed by the clerk", "Copies go to all"]
 
 
 def read(pages, **options):
-    return screensr.transcribe(recorded(pages), **{"model": "lanczos", "scale": 1} | options)
+    return transcribe(recorded(pages), **{"model": "lanczos", "scale": 1} | options)
 
 
 def spans(transcript):
@@ -230,7 +230,7 @@ def test_progress_and_cancelling(clip):
             cancel.set()
 
     with pytest.raises(Cancelled):
-        screensr.transcribe(clip, model="lanczos", progress=progress, cancel=cancel)
+        transcribe(clip, model="lanczos", progress=progress, cancel=cancel)
     assert seen == [(0, 3), (1, 3)]
 
 
