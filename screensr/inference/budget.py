@@ -19,12 +19,14 @@ class Budget:
         self._finishing = _FIRST_FINISHING_SHARE * seconds
         self._deadline = 0.0
         self._network_ended: float | None = None
+        self._refused = self._starved = False
 
     @contextmanager
     def frame(self) -> Iterator[None]:
         """Around all of one frame's work, conversions included."""
         self._deadline = time.perf_counter() + self._seconds - self._finishing
-        self._network_ended = None
+        self._starved = self._refused and self._network_ended is None
+        self._refused, self._network_ended = False, None
         yield
         if self._network_ended is not None:
             taken = time.perf_counter() - self._network_ended
@@ -35,13 +37,14 @@ class Budget:
         """In cells: small enough that several fit in a frame."""
         return max(_SMALLEST_TILE, _TILE_SHARE * self._seconds / self._per_cell)
 
-    def spend[Result](
-        self, work: Callable[[], Result], cells: float, always: bool
-    ) -> Result | None:
-        """Do the work for that many cells if it will end in time, or `always`."""
+    def spend[Result](self, work: Callable[[], Result], cells: float) -> Result | None:
+        """Do the work for that many cells if it will end in time. After a frame with time for
+        none, one piece runs regardless, so that even too slow a machine catches up."""
         started = time.perf_counter()
-        if not always and started + cells * self._per_cell > self._deadline:
+        if started + cells * self._per_cell > self._deadline and not self._starved:
+            self._refused = True
             return None
+        self._starved = False
         result = work()
         self._network_ended = time.perf_counter()
         self._per_cell += 0.2 * ((self._network_ended - started) / cells - self._per_cell)

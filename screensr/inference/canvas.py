@@ -20,7 +20,6 @@ from screensr.inference.selection import Selector
 from screensr.inference.tiles import LARGEST_GPU_TILE, LARGEST_TILE, Tiler
 
 _LARGEST_WHOLE_TILE = 40_000
-_SHORTEST_FRAME = 1 / 120
 
 type Pending = Callable[[], Frame]
 """Waits for a frame's result. These must be called in the order of their frames."""
@@ -46,7 +45,7 @@ class TiledCanvas:
         self._deferred = np.zeros(layout.grid[::-1], bool)
 
     def submit(self, frame: Frame, subsample: bool) -> Pending:
-        has_work = self._tracker.wait(max(float(frame.duration), _SHORTEST_FRAME))
+        has_work = self._tracker.advance(frame)
         if not has_work and same_planes(frame.planes, self._input):
             return lambda: replace(frame.with_planes(self._shown), unchanged=True)
         small = copied(frame)  # The caller may reuse its buffers.
@@ -55,11 +54,7 @@ class TiledCanvas:
         jobs = {}
         if tiles := self._tiles(plan.compute):
             source = self._layout.network_input(small, plain)
-            # The first tile always runs, so that even a machine too slow for the budget converges.
-            jobs = {
-                tile: self._threads.submit(self._compute, source, tile, tile is tiles[0])
-                for tile in tiles
-            }
+            jobs = {tile: self._threads.submit(self._compute, source, tile) for tile in tiles}
         return lambda: self._paint(small, plain, plan, jobs, subsample)
 
     def _tiles(self, cells: Cells) -> list[Box]:
@@ -70,9 +65,11 @@ class TiledCanvas:
         # A screen that keeps changing at its top must not starve the rest.
         return sorted(tiles, key=lambda tile: not self._deferred[tile.slices].any())
 
-    def _compute(self, source: Frame, tile: Box, is_first: bool) -> Planes | None:
+    def _compute(self, source: Frame, tile: Box) -> Planes | None:
         run = partial(run_tile, self._engine, [source], tile)
-        return self._budget.spend(run, self._tiler.cost(tile), is_first) if self._budget else run()
+        if self._budget is None or self._engine.on_gpu:
+            return run()
+        return self._budget.spend(run, self._tiler.cost(tile))
 
     def _paint(
         self,

@@ -4,6 +4,7 @@ Everything is compared on the plain enlargement, at the output's grid, where a s
 a whole number of pixels even if it is not in the input.
 """
 
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ SETTLE = 0.25
 REFRESH = 1.0
 """Seconds between the frames in which all faint changes are computed, in as few tiles as can be."""
 
+_SHORTEST_FRAME = 1 / 120
 _FLAT = 1
 """Levels of contrast that leave nothing to restore."""
 _INVISIBLE, _FAINT, _MILD = 0.025, 0.06, 0.13
@@ -54,9 +56,15 @@ class ChangeTracker:
         self._due = np.full(grid[::-1], np.inf, np.float32)
         """Seconds until a provisional cell is decided again."""
         self._until_refresh = REFRESH
+        self._time: Fraction | None = None
+        self._lasts = False
+        """Whether this frame may be on show too long for anything in it to be provisional."""
 
-    def wait(self, seconds: float) -> bool:
-        """Let a frame's time pass. Returns whether there is work even if nothing has changed."""
+    def advance(self, frame: Frame) -> bool:
+        """Call for every frame. Returns whether there is work even if nothing has changed."""
+        gap = 0 if self._time is None else abs(frame.time - self._time)
+        seconds = max(float(gap), float(frame.duration), _SHORTEST_FRAME)
+        self._time, self._lasts = frame.time, seconds >= SETTLE
         self._due -= seconds
         self._until_refresh = (self._until_refresh - seconds) % REFRESH
         return bool(self._deferred.any() or (self._due <= 0).any())
@@ -81,7 +89,7 @@ class ChangeTracker:
         wanted |= self._deferred & ~undecided
         undecided |= self._deferred
         moves = []
-        if self._restored.any() and plain.duration < SETTLE:
+        if self._restored.any() and not self._lasts:
             moves = find_moves(
                 self._reference, now, wanted & changed, ~self._deferred, contrast, self._likeness
             )
@@ -119,5 +127,5 @@ class ChangeTracker:
             stays |= alike & likeness.within(step, contrast, noise)
             self._noisy |= differs & stays
             waits = differs & stays & (likeness.noise(error, contrast, alike) > _MILD)
-        self._due[waits] = np.minimum(self._due[waits], self._until_refresh)
+        self._due[waits] = np.minimum(self._due[waits], 0 if self._lasts else self._until_refresh)
         return differs & ~stays | faded

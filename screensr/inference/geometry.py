@@ -83,6 +83,6 @@ def _picture_scale(small: Size) -> float:
     if scale < DEFAULT_SCALE:
         log.warning(
             f"Enlarging {small} by {scale:.3g}, since {DEFAULT_SCALE} would exceed "
-            f"{_UHD}; choose with --scale, or take a part with --crop."
+            f"{_UHD}; choose with `scale`, or take a part with `crop`."
         )
     return scale

@@ -55,6 +55,8 @@ class Likeness(NamedTuple):
 
     def faded(self, first: Planes, second: Planes, among: Cells) -> Cells:
         """Where these cells, otherwise alike, have grown lighter or darker together."""
+        if not among.any():
+            return among
         shade = (mean(first[0], self.side) - mean(second[0], self.side)) * among
         share = np.maximum(cv2.blur(among.astype(np.float32), (5, 5)), 0.5)
         return np.asarray(among & (np.abs(cv2.blur(shade, (5, 5))) > _SHADE * share))

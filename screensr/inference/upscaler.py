@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
+from fractions import Fraction
 from typing import overload
 
 import av
@@ -92,7 +93,7 @@ class Upscaler:
         self._geometry, self.spec = Geometry(scale, size), resolve(model)
         correction = correction_for(self.spec, correct_text)
         if correction and realtime:
-            raise ScreensrError("text correction cannot hold a frame budget; leave out --realtime")
+            raise ScreensrError("text correction cannot hold a frame budget; leave out `realtime`")
         self._wrap, self._subsample = wrap and not self.spec.is_custom, subsample
         self._budget = Budget(FRAME_BUDGET if realtime is True else realtime) if realtime else None
         pool = ThreadPoolExecutor(threads or cores(), "screensr")
@@ -146,7 +147,8 @@ class Upscaler:
         self._session.reset()
 
     def _push_video_frame(self, frame: av.VideoFrame) -> av.VideoFrame:
-        picture = to_av(self._submit(from_av(frame), subsample=True)())
+        small = replace(from_av(frame), time=Fraction(frame.time or 0))
+        picture = to_av(self._submit(small, subsample=True)())
         picture.pts, picture.duration = frame.pts, frame.duration
         if frame.time_base:
             picture.time_base = frame.time_base
@@ -159,7 +161,7 @@ class Upscaler:
         small = from_rgb(frame)
         # From ×2 on, 4:2:0 has as many chroma samples as the input.
         subsample = self._geometry.output_size(small.size).width >= 2 * small.size.width
-        large = self._submit(small, subsample)()
+        large = self._submit(small, subsample or self._budget is not None)()
         if self._rgb is None:
             self._rgb = to_rgb(large)
         return self._rgb.copy()

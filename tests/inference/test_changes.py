@@ -191,10 +191,10 @@ def test_no_result_depends_on_a_later_frame_or_on_threads(sharpener):
 def test_a_budget_shows_lanczos_in_place_of_stale_text_and_converges(sharpener):
     old, *scrolled = received([page(1)[:360], *(page(0)[6 * n :][:360] for n in range(3))])
     upscaler = sharpener.upscaler(size=SIZE, realtime=1e-9)  # Time for one small tile a frame.
-    list(upscaler.map([old] * 120))
+    list(upscaler.map([old] * 200))
     for frame in scrolled:
         assert (upscaler.push(frame).y == resize(frame, SIZE).y).mean() > 0.9
-    *_, last = upscaler.map([frame] * 120)
+    *_, last = upscaler.map([frame] * 200)
     assert staleness(sharpener, last, frame) < 1
 
 
