@@ -98,7 +98,8 @@ def _score(
     # A model need not enlarge the frames that no metric looks at.
     skips = output.model and not any(metric.uses_neighbours for metric in metrics.values())
     step = math.gcd(*every.values()) if skips else 1
-    view, check = Box.at(0, 0, outputs.case.size), output.path and ShiftCheck(output.path)
+    view = Box.at(0, 0, outputs.case.size)
+    check = ShiftCheck(output.path) if output.path else None
     with ExitStack() as stack:
         source, scorers = stack.enter_context(IndexedVideo(outputs.case.source)), {}
         for name, metric in metrics.items():

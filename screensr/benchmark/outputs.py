@@ -117,6 +117,3 @@ def open_outputs(
                 with IndexedVideo(case.source) as source, _named_after(case, folder):
                     protocol.write(source, targets, stop, 1 if full_size else None)
         yield outputs
-
-
-open_renditions = open_outputs

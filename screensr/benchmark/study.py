@@ -140,7 +140,9 @@ def _add_folder(
     if unmarked and present and not levels:
         raise ScreensrError(f"{unmarked}: has no _qpNN in its name, but others in the folder do")
     ordered = [level for level in protocol.levels if level in present]
-    wanted = levels or (ordered if protocol.unit == "route" else sorted(present))
+    wanted: Sequence[Level | None] = levels or (
+        ordered if protocol.unit == "route" else sorted(present)
+    )
     for case in cases:
         for level in wanted or [None]:
             if (found := files.get((case.name, level))) is None:

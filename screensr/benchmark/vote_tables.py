@@ -113,7 +113,7 @@ def _vote_row(row: Row) -> VoteRow:
 
 def _level(cell: str) -> str:
     """ "QP 22", "qp22" and "22.0" are all "22"."""
-    found = _NUMBERED_LEVEL.fullmatch(text := cell.strip().casefold())
+    found = _NUMBERED_LEVEL.fullmatch(text := normalise(cell).casefold())
     return found[1] if found else text
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import read_text, write_text
@@ -41,7 +42,7 @@ class Row:
         """With a decimal point or comma. Callers' numbers are too small to have separators."""
         value = self.text(*names).strip().lstrip("'")
         try:
-            number = float(value.replace(",", ".").replace("−", "-"))
+            number = float(normalize("NFKC", value).replace(",", ".").replace("−", "-"))
         except ValueError:
             number = math.nan
         if not math.isfinite(number):

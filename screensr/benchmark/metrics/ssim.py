@@ -44,7 +44,7 @@ def _changed_boxes(changed: np.ndarray, band: Box) -> Iterator[Box]:
     columns = np.flatnonzero(changed[band.slices].max(0))
     for run in np.split(columns, np.flatnonzero(np.diff(columns) > _GAP) + 1):
         if len(run):
-            part = band._replace(left=run[0], right=run[-1] + 1)
+            part = band._replace(left=int(run[0]), right=int(run[-1]) + 1)
             _, down, width, height = cv2.boundingRect(changed[part.slices])
             yield Box.at(part.left, band.top + down, Size(width, height))
 
@@ -63,7 +63,7 @@ class Ssim:
             raise ScreensrError(f"a picture of {reference.size} is too small for SSIM")
         planes, whole = (reference.y, distorted.y), reference.box
         if self._last and self._last[0].shape == reference.y.shape:
-            changed = np.bitwise_or(*map(cv2.absdiff, planes, self._last, strict=True))
+            changed = np.maximum(*map(cv2.absdiff, planes, self._last, strict=True))
         else:
             changed = np.ones_like(reference.y)
             self._map = np.zeros(whole.grown(-_RADIUS).size[::-1], np.float32)

@@ -41,7 +41,7 @@ class Vmaf:
             "n_threads": str(self._threads),
         }
         vmaf = self._graph.add("libvmaf", log_fmt="json", log_path=str(self._log), **options)
-        self._inputs = [self._graph.add_buffer(like, time_base=Fraction(1)) for _ in range(2)]  # type: ignore[arg-type]
+        self._inputs = [self._graph.add_buffer(like, time_base=Fraction(1)) for _ in range(2)]
         for pad, source in enumerate(self._inputs):
             source.link_to(vmaf, 0, pad)
         vmaf.link_to(self._graph.add("buffersink"))
