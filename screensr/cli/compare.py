@@ -15,8 +15,9 @@ def compare(
         list[int] | None, Option("--frame", min=0, help="Repeatable. [default: four, spread out]")
     ] = None,
     model: Annotated[
-        str, Option(metavar="NAME|FILE", help="The model whose doubt is shown; lanczos has none.")
-    ] = "fast",
+        str | None,
+        Option(metavar="NAME|FILE", help="Whose doubt is shown. [default: the one that made B]"),
+    ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Write one self-contained page with a slider, a magnifier, doubt and corrected words.

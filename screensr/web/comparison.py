@@ -1,96 +1,97 @@
 """The page that shows two videos or pictures under a slider and a magnifier."""
 
+import logging
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from screensr.benchmark.report.pages import write_page
-from screensr.core.errors import ScreensrError
-from screensr.core.frame import Frame, Pixels, Size
+from screensr.core.files import write_text
+from screensr.core.frame import Frame
 from screensr.core.machine import cores
-from screensr.correction.log import Log, load_log, log_path
-from screensr.inference.doubt import Doubt, open_doubt
-from screensr.video.clock import TICK
+from screensr.correction.log import Change, load_log, log_path
+from screensr.inference.catalog import SHIPPED
+from screensr.inference.doubt import open_doubt
 from screensr.video.convert import resize, to_rgb
 from screensr.video.images import picture_url
 from screensr.video.indexed import IndexedVideo
+from screensr.web.doubt import doubt_tint
+from screensr.web.pairing import Pairing, look_alike
 
 _FRAMES = 4
-_SHAPE_TOLERANCE = 0.03
-_DOUBT_RAMP = (50, 150)
-_DOUBT_COLOUR = (255, 40, 40, 130)
+_SCRIPTS = ["shared/dom", "shared/boxes", "shared/viewer", "shared/split-viewer", "compare/main"]
+
+log = logging.getLogger(__name__)
 
 
 def write_comparison(
-    first: Path, second: Path, page: Path, frames: Sequence[int] = (), model: str = "fast"
+    first: Path, second: Path, page: Path, frames: Sequence[int] = (), model: str | None = None
 ) -> None:
-    """`frames` are numbers in `first`. Videos of unequal length are matched by time."""
-    doubt = open_doubt(model)
-    with IndexedVideo(first) as before, IndexedVideo(second) as after:
-        size = max(before.size, after.size)
-        stretch = before.size.width * after.size.height / (before.size.height * after.size.width)
-        if abs(stretch - 1) > _SHAPE_TOLERANCE:
-            raise ScreensrError(
-                f"{second}: is {after.size}, another shape than {first} at {before.size}"
-            )
-        logs = [load_log(p) if (p := log_path(v)).is_file() else Log() for v in (first, second)]
-        numbers = frames or sorted(
-            {len(before) * (2 * n + 1) // (2 * _FRAMES) for n in range(_FRAMES)}
-        )
-        with ThreadPoolExecutor(cores()) as threads:
-            pairs = (_pair(before, after, number) for number in numbers)
-            shown = list(
-                threads.map(lambda pair: _view(pair[0], pair[1], size, doubt, logs), pairs)
-            )
+    """Write one HTML file that needs nothing else.
+
+    Args:
+        frames: Frame numbers in `first`. By default four, spread over what both videos hold.
+        model: Whose doubt is shown. By default the shipped model that made one of the two, if any.
+    """
+    with IndexedVideo(first) as one, IndexedVideo(second) as two:
+        pairing = Pairing(one, two)
+        shared = pairing.numbers
+        spread = {shared[len(shared) * (2 * n + 1) // (2 * _FRAMES)] for n in range(_FRAMES)}
+        pairs = [(number, pairing.frames(number)) for number in frames or sorted(spread)]
+        zero = one.index.time(0)
+    size, provenances = max(pairing.sizes), pairing.provenances
+    is_first_larger = pairing.sizes[0] > pairing.sizes[1]
+    source, result = (1, 0) if is_first_larger else (0, 1)
+    # A file may name any model, but only the command line may have one imported.
+    if not model and (made := provenances[result]) and not provenances[source]:
+        model = made.model if made.model in SHIPPED else None
+    doubt = open_doubt(model) if model else None
+    mended = [_mended_words(video) for video in (first, second)]
+
+    def view(number: int, pair: tuple[Frame, Frame]) -> dict[str, object]:
+        return {
+            "label": f"{number} ({float(pair[0].time - zero):.1f} s)",
+            "marks": [
+                {"box": box.stretched(frame.size, size), "text": f"{c.before} → {c.after}"}
+                for frame, changes in zip(pair, mended, strict=True)
+                for c in changes
+                if (box := c.box_at(float(frame.time + frame.duration / 2)))
+            ],
+            "pictures": [picture_url(to_rgb(resize(f, size, subsample=False))) for f in pair],
+            "doubt": doubt and picture_url(doubt_tint(doubt, pair[source], size)),
+        }
+
+    with ThreadPoolExecutor(cores()) as threads:
+        views = list(threads.map(lambda numbered: view(*numbered), pairs))
     names = [str(p) if first.name == second.name else p.name for p in (first, second)]
-    smaller = [name for name, f in zip(names, (before, after), strict=True) if f.size != size]
-    write_page(
+    warning = ""
+    if unlike := [str(number) for number, pair in pairs if not look_alike(*pair)]:
+        warning = f"does not seem to show the same moment and area at frame {', '.join(unlike)}"
+        log.warning(f"{second}: {warning}")
+    _write_page(
         page,
-        "compare.html",
         names=names,
-        size=size,
-        frames=shown,
-        note=f"{smaller[0]} is enlarged with Lanczos." if smaller else "",
-        doubter=Path(model).stem if doubt and smaller else None,
-        doubts_first=after.size != size,
-        has_marks=any(log.changes for log in logs),
+        frames=views,
+        warning=warning,
+        enlarged=names[source] if pairing.sizes[source] != size else None,
+        doubter=Path(model).stem if model and doubt else None,
+        doubt_side="before" if is_first_larger else "after",
+        has_marks=any(mended),
     )
 
 
-def _pair(
-    before: IndexedVideo, after: IndexedVideo, number: int
-) -> tuple[str, tuple[Frame, Frame]]:
-    frame, match = before.frame(number), number
-    elapsed = frame.time - before.index.time(0)
-    if len(before) != len(after):
-        time = after.index.time(0) + elapsed
-        if time > after.index.time(-1) + 1 / after.index.rate:
-            raise ScreensrError(f"{after.path}: ends before frame {number} of {before.path}")
-        match = after.index.count_before(time + TICK) - 1
-    return f"{number} ({float(elapsed):.1f} s)", (frame, after.frame(match))
+def _mended_words(video: Path) -> list[Change]:
+    """Its log also lists the words that were redrawn as they were read."""
+    changes = load_log(path).changes if (path := log_path(video)).is_file() else []
+    return [change for change in changes if change.before != change.after]
 
 
-def _view(
-    label: str, pair: tuple[Frame, Frame], size: Size, doubt: Doubt | None, logs: list[Log]
-) -> dict[str, object]:
-    small = min(pair, key=lambda frame: frame.size)
-    return {
-        "label": label,
-        "pictures": [picture_url(to_rgb(resize(f, size, subsample=False))) for f in pair],
-        "doubt": picture_url(_tint(doubt.map(small))) if doubt and small.size != size else None,
-        "marks": [
-            {"box": box.stretched(frame.size, size), "text": f"{change.before} → {change.after}"}
-            for frame, log in zip(pair, logs, strict=True)
-            for change in log.changes
-            if (box := change.box_at(float(frame.time + frame.duration / 2)))
-        ],
-    }
-
-
-def _tint(doubt: Pixels) -> Pixels:
-    """RGBA, which is clear where the doubt is low."""
-    tint = np.full((*doubt.shape, 4), _DOUBT_COLOUR, np.uint8)
-    tint[..., 3] = np.interp(doubt, _DOUBT_RAMP, (0, _DOUBT_COLOUR[3]))
-    return tint
+def _write_page(path: Path, **values: object) -> None:
+    """With the viewer's modules joined into one script, since a local file cannot import."""
+    loader = PackageLoader("screensr.web", "static")
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    script = "".join(loader.get_source(pages, f"{name}.js")[0] for name in _SCRIPTS)
+    script = re.sub(r"^import [^;]+;\n", "", script, flags=re.MULTILINE)
+    write_text(path, pages.get_template("compare/page.html").render(values, script=script))

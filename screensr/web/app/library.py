@@ -19,11 +19,14 @@ import anyio
 from PIL import Image
 
 from screensr.core.errors import ScreensrError, as_user_error
-from screensr.core.files import read_json, write_text
+from screensr.core.files import is_image, read_json, write_text
+from screensr.core.frame import Frame
+from screensr.jobs.options import Options
 from screensr.video.convert import to_rgb
 from screensr.video.indexed import first_frame
+from screensr.video.reader import VideoReader
 from screensr.web.app.records import JobRecord
-from screensr.web.app.settings import TaskKind
+from screensr.web.app.settings import Settings, TaskKind
 
 _THUMBNAIL = (160, 160)
 _UNFINISHED = ".uploading"
@@ -37,6 +40,14 @@ def _file_name(name: str) -> str:
     """One that every system can store."""
     path = Path(re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).strip(". ") or "file")
     return path.stem.encode()[:_LONGEST_STEM].decode(errors="ignore") + path.suffix[:8]
+
+
+def _first_look(source: Path) -> tuple[Frame, Settings]:
+    """Its first frame, and the settings that `upscale` would choose for it."""
+    if is_image(source):
+        return first_frame(source), Settings()
+    with VideoReader(source, threads=1) as reader:
+        return next(reader.frames()), Settings(model=Options().for_video(reader).spec.name)
 
 
 class Library:
@@ -92,7 +103,8 @@ class Library:
         with as_user_error(self.folder):
             self.folder_of(job).mkdir(parents=True)
             try:
-                picture = Image.fromarray(to_rgb(first_frame(self.source(job))))
+                frame, job.settings = _first_look(self.source(job))
+                picture = Image.fromarray(to_rgb(frame))
                 picture.thumbnail(_THUMBNAIL)
                 picture.save(self.thumbnail(job))
             except ScreensrError as error:

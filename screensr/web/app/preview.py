@@ -6,8 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from screensr.core.files import is_image
-from screensr.core.frame import Frame, Pixels, Size
+from screensr.core.frame import Box, Frame, Pixels, Size
 from screensr.inference.doubt import Doubt, open_doubt
+from screensr.inference.geometry import same_shape
 from screensr.inference.upscaler import Upscaler
 from screensr.video.clock import TICK
 from screensr.video.convert import letterbox, resize, to_rgb
@@ -25,8 +26,7 @@ class Preview:
     def __init__(self, path: Path) -> None:
         self.path, self.is_still = path, is_image(path)
         self._video = video = IndexedVideo(path, _RECENT_FRAMES)
-        self.index, self.size, self._origin = video.index, video.size, video.origin
-        self._first = video.frame(0)
+        self.index, self.size, self._origin = video.index, video.index.largest, video.origin
         self._decoding, self._restoring = threading.Lock(), threading.Lock()
         self._upscalers: dict[str, Upscaler] = {}
         self._doubts: dict[str, Doubt | None] = {}
@@ -49,7 +49,7 @@ class Preview:
         return max(0, self.index.count_before(Fraction(seconds) + self._origin + TICK) - 1)
 
     def output_size(self, settings: Settings) -> Size:
-        small = cropped(self._first, settings.crop, self.path).size
+        small = Box(*settings.crop).size if settings.crop else self.size
         return settings.options().geometry.output_size(small, self.path, self.is_still)
 
     def before(self, number: int, settings: Settings) -> Pixels:
@@ -91,6 +91,6 @@ class Preview:
         """Cropped, and the size of the result."""
         with self._decoding:
             frame = self._video.frame(number)
-        if frame.size != self.size:  # A call's picture changes size with its connection.
+        if not settings.crop and not same_shape(frame.size, self.size):  # As in a call.
             frame = letterbox(frame, self.size.even())
         return cropped(frame, settings.crop, self.path), self.output_size(settings)

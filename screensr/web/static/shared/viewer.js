@@ -135,9 +135,9 @@ export class Viewer {
     return this.rectangleOf([0, 0, this.picture?.width ?? 0, this.picture?.height ?? 0]);
   }
 
-  /** @param {Point} point On the canvas. */
+  /** @param {Point | Box} point On the canvas. */
   inPicture(point) {
-    return point.map((at, axis) => (at - this.#origin[axis]) / this.zoom);
+    return point.map((at, n) => (at - this.#origin[n % 2]) / this.zoom);
   }
 
   /** @type {(box: Box, colour: string, thickness?: number) => void} Outside the box, so it hides no text. */
