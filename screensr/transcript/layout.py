@@ -89,7 +89,10 @@ def _regions(lines: list[Line]) -> list[tuple[Rows, bool]]:
         is_numbered = count_line_numbers(rows) > 0.9 * len(rows)
         if code_rows(rows, str) if is_numbered else len(columns) == 1 and _is_one_listing(rows):
             return [(rows, len(columns) > 1)]
-        cuts = _wide_gap(rows, 2.2) if len(columns) > 1 else _grid_run(rows) or _wide_gap(rows, 1.3)
+        if len(columns) > 1:
+            cuts = _wide_gap(rows, 2.2)
+        else:
+            cuts = _wide_gap(rows, 3) or _grid_run(rows) or _wide_gap(rows, 1.3)
         parts = [_flat(rows[a:b]) for a, b in itertools.pairwise([0, *cuts, len(rows)]) if a < b]
     if len(parts) == 1:
         return [(rows, len(columns) > 1)]

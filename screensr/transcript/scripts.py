@@ -19,11 +19,13 @@ _LETTERS = {
     "Greek": re.compile("[\u0370-\u03ff]"),
     "Hangul": re.compile("[\uac00-\ud7af]"),
 }
-_TESSERACT_LANGUAGES = {
+_LETTERS[UNKNOWN] = re.compile("|".join(letters.pattern for letters in _LETTERS.values()))
+_TESSERACT_LANGUAGES: dict[str, tuple[str, ...]] = {
     "Cyrillic": ("rus", "ukr", "bul", "srp"),
     "Greek": ("ell",),
     "Hangul": ("kor",),
 }
+_TESSERACT_LANGUAGES[UNKNOWN] = sum(_TESSERACT_LANGUAGES.values(), ())
 _LEGIBLE = 0.6
 
 log = logging.getLogger(__name__)
@@ -41,7 +43,7 @@ class ScriptReader:
     """
 
     def __init__(self, rapid: Ocr) -> None:
-        self._engines: dict[str, Ocr | None] = {HAN: rapid, UNKNOWN: None}
+        self._engines: dict[str, Ocr | None] = {HAN: rapid}
         self.unread: Counter[str] = Counter()
 
     def read(self, script: str, page: Pixels, boxes: Sequence[Box]) -> list[TextLine | None]:
@@ -69,7 +71,7 @@ def report_unread(subject: object, unread: Mapping[str, int]) -> None:
     for script, count in unread.items():
         lines = f"{count} line{'s' * (count > 1)}"
         if script == UNKNOWN:
-            advice = "in another script; name its `language` for the `engine` tesseract"
+            advice = "too blurred, or in another script: name its `language` for `engine` tesseract"
         elif script == HAN or _installed(script):
             advice = f"in {script} script, too blurred to read"
         else:

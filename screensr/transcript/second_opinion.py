@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from screensr.core.frame import Box, Pixels
+from screensr.networks.alphabet import FOREIGN
 from screensr.ocr.ctc import log_likelihoods
 from screensr.ocr.engine import Ocr, true_runs
 from screensr.ocr.lines import TextLine, read_boxes, share_out
@@ -23,6 +24,7 @@ _WEIGHT = 0.8
 _MOST_ODDS = 7
 _UNSEEN = 0.002
 """The least share of its doubt that the own recogniser is taken to leave for any other reading."""
+_SHORTEST_FOREIGN, _GUESSWORK = 5, 0.2
 
 
 def reconsider(
@@ -54,8 +56,14 @@ def _weighed(
     line: RecognisedLine, own: list[RecognisedWord], other: TextLine
 ) -> list[RecognisedWord]:
     texts = other.text.split()
+    lengths = [len(word.text) for word in own]
+    if count_letters(HAN, other.text) < 2 and 2 * len("".join(texts)) < sum(lengths):
+        # RapidOCR passes over the letters of a script that it lacks.
+        belief = np.average([word.probability for word in own], weights=lengths)
+        is_foreign = sum(lengths) > _SHORTEST_FOREIGN and belief < _GUESSWORK
+        return [w._replace(text=FOREIGN * len(w.text)) for w in own] if is_foreign else own
     # An icon or a slashed zero comes out as one Chinese character.
-    if not texts or 0 < count_letters(HAN, other.text) < max(2, 0.3 * len(other.text)):
+    if 0 < count_letters(HAN, other.text) < max(2, 0.3 * len(other.text)):
         return own
     factor = math.exp(_WEIGHT * min(_MOST_ODDS, max(0, log_odds(other.confidence))))
     if len(texts) == len(own):

@@ -99,7 +99,8 @@ class SlideFinder:
         if screens:
             screens[-1].end = screen.time
         if len(screens) > 1 and _is_passing(screens[-2], screens[-1], screen):
-            screens[-2].end = screens.pop().end
+            screens.pop()
+            screens[-1].end = screen.time
         screens.append(screen)
 
     def _merge(self, screens: list[_Screen], number: int, new: _Screen) -> bool:

@@ -56,26 +56,26 @@ def _crossed_edges(rows: list[list[Line]], left: int, right: int) -> list[float]
     """Edges that a few lines cross, where a cell overflows or two were found as one."""
     crossing, divided = np.zeros((2, right - left + 1), int)
     for row in rows:
-        boxes = [box.moved(-left, 0) for box in _phrases(row) if left <= box.left < right]
-        for box in boxes:
-            crossing[box.left : box.right] += 1
+        for box in _phrases(row, _SPACE):
+            crossing[max(0, box.left - left) : max(0, box.right - left)] += 1
+        boxes = [box.moved(-left, 0) for box in _phrases(row, 1) if left <= box.left < right]
         for first, second in itertools.pairwise(boxes):
             divided[first.right : second.left] += 1
     score = divided * (crossing <= _CROSSING * len(rows))
-    if score.max() < max(3, 0.3 * len(rows)):
+    if score.max() < max(2, _CROSSING * len(rows)):
         return []
     best = np.flatnonzero(score == score.max())
     edge = left + int(best[len(best) // 2])
     return [*_crossed_edges(rows, left, edge), edge, *_crossed_edges(rows, edge, right)]
 
 
-def _phrases(row: list[Line]) -> list[Box]:
-    """The boxes of the runs of words that only ordinary spaces part."""
+def _phrases(row: list[Line], space: float) -> list[Box]:
+    """The boxes of the runs of words that are less than `space` heights apart."""
     boxes = []
     for line in row:
         boxes.append(line.words[0].box)
         for box in (word.box for word in line.words[1:]):
-            is_near = box.left - boxes[-1].right < _SPACE * line.box.size.height
+            is_near = box.left - boxes[-1].right < space * line.box.size.height
             boxes.append(Box.enclosing([boxes.pop(), box]) if is_near else box)
     return boxes
 
