@@ -133,7 +133,9 @@ def test_text_is_searched_copied_and_saved_by_keyboard(page, server, talk):
     expect(page.locator("#lines .hit")).to_have_text(["0:02Budget "])
     press(page, "Enter")
     expect(page.locator("#time")).to_have_text("0:02.00")
-    page.fill("#words", "")
+    press(page, "Escape")
+    tab_to(page, "#scrub")
+    press(page, "End")
     expect(page.locator("#lines .row")).to_have_text(["Budget Total ", "Rent 475 "])
     assert page.evaluate(LAYOUT) == []
 
@@ -155,7 +157,7 @@ def test_text_is_searched_copied_and_saved_by_keyboard(page, server, talk):
 
     word = {"text": f"{MARKUP}7", "box": [8, 8, 40, 22], "unsure": True}
     page.route("**/lines", lambda route: route.fulfill(json=[word | {"words": [word]}]))
-    press(page, ".")
+    press(page, ",")
     expect(page.locator("#lines .unsure")).to_have_text(word["text"])
     tab_to(page, "#lines .unsure")
     press(page, "Enter")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from screensr.benchmark.votes import method_key
+from screensr.benchmark.vote_tables import method_key
 from screensr.core.errors import ScreensrError
 from screensr.core.files import exclusive
 from screensr.core.tables import read_table, write_table
