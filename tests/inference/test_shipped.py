@@ -1,7 +1,5 @@
 """The shipped `fast`, on pictures small enough for a slow processor."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -11,9 +9,9 @@ from screensr import Upscaler
 from screensr.core.frame import Box
 from screensr.inference import canvas
 from screensr.inference.catalog import model_file
-from screensr.inference.planes import Layout, run_tile
+from screensr.inference.planes import Layout, copied, run_tile
 from screensr.inference.spec import resolve
-from screensr.video.convert import resize
+from screensr.video.convert import crop, resize
 
 
 @pytest.fixture(scope="module")
@@ -64,11 +62,11 @@ def test_a_margin_of_the_true_reach_is_exact(text):
 
 def test_cleared_text_leaves_no_ghost_beside_what_stays(text):
     _, small = text
-    cleared = small.y.copy()
-    cleared[20:, 10:-10] = np.median(cleared[20:])
-    upscaler = Upscaler()
+    cleared, upscaler = copied(small), Upscaler()
+    for plane in crop(cleared, Box(10, 20, 110, 60)).planes:
+        plane[:] = np.median(plane)
     upscaler.push(small)
-    shown, alone = (u.push(replace(small, y=cleared)).y for u in (upscaler, Upscaler()))
-    assert np.ptp(shown[108:, 60:-60]) == 0
+    shown, alone = (each.push(cleared).y for each in (upscaler, Upscaler()))
+    assert np.ptp(shown[84:, 60:-60]) == 0
     # Out of focus, since int8 rounds each tile's pixels differently by up to four levels.
     assert np.abs(cv2.blur(shown - alone.astype(np.float32), (3, 3)))[66:, 36:-36].max() < 3
