@@ -107,10 +107,18 @@ class Transcript(BaseModel):
         """Each slide, restored from the recording as (height, width, 3) RGB."""
         if self._view is None:
             raise ScreensrError(f"{self.name}: slides need the recording; give it as the source")
-        slides = {slide.frame: slide for slide in self.slides}
-        with Recording(self._view) as recording, closing(recording.samples(sorted(slides))) as seen:
-            for sample in seen:
-                yield slides[sample.number], to_rgb(sample.restored)
+        # A slide that was gone back to may be at its fullest after those that follow it.
+        steps_back = (
+            n for n in range(1, len(self.slides)) if self.slides[n].frame < self.slides[n - 1].frame
+        )
+        for start, stop in itertools.pairwise([0, *steps_back, len(self.slides)]):
+            slides = {slide.frame: slide for slide in self.slides[start:stop]}
+            with (
+                Recording(self._view) as recording,
+                closing(recording.samples(list(slides))) as seen,
+            ):
+                for sample in seen:
+                    yield slides[sample.number], to_rgb(sample.restored)
 
     def save(
         self, path: str | os.PathLike[str], marks: bool = True, overwrite: bool = False

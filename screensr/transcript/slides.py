@@ -87,6 +87,7 @@ class SlideFinder:
             screen.boxes = self._that_matter(screen.boxes)
             if kept and kept[-1].end == screen.time and self._merge(kept, -1, screen):
                 kept[-1].end = screen.end
+                kept[-1].samples += screen.samples
             elif not any(self._merge(kept, number, screen) for number in _alike(kept, screen)):
                 kept.append(screen)
         return [
