@@ -16,7 +16,9 @@ _NOISE = 5
 """Levels of change that mean nothing."""
 _CHANGE = 0.12
 """The change that counts, as a share of the contrast nearby."""
-_POINTER = 40
+_TEXT_SHARE = 0.15
+"""An area with this much text is scrolling or being replaced, and is not a camera."""
+_POINTER = 32
 """The side, in pixels of the page, of a square that holds a mouse pointer."""
 _COOLING, _RESTLESS = 0.85, 2.0
 """A cell's heat rises by 1 with each change and cools at each sample."""
@@ -37,6 +39,7 @@ class Activity:
         self._page = page
         self._known: Pixels | None = None
         self.changed: Cells = np.zeros(self.grid[::-1], bool)
+        self._due, self._rested = self.changed, np.zeros(self.changed.shape, int)
         self._heat = np.zeros(self.changed.shape, np.float32)
         self._waited = np.zeros(self.changed.shape, int)
         """For how many samples each cell has had a change that nobody looked at."""
@@ -59,22 +62,29 @@ class Activity:
         self._heat = self._heat * _COOLING + self.changed
         pending = self.changed | (self._waited > 0)
         self._waited += pending
-        due = pending if is_last else pending & text
-        for box in [] if is_last else areas(pending, 2):
-            if self._is_due(pending[box.slices], text[box.slices], box):
-                due[box.slices] = pending[box.slices]
-        self._waited[due] = 0
+        self._rested = np.where(self.changed, 0, self._rested + 1)
+        due = pending & text
+        for box in areas(pending, 2):
+            cells = pending[box.slices]
+            if is_last or text[box.slices][cells].mean() > _TEXT_SHARE:
+                due[box.slices] = cells
+            elif self._heat[box.slices][cells].mean() > _RESTLESS:
+                patience = _PATIENCE_IF_LARGE if 4 * box.area > pending.size else _PATIENCE
+                due[box.slices] |= cells & (self._waited[box.slices].max() >= patience)
+            elif not self._may_be_pointer(box):
+                due[box.slices] = cells
+        self._waited[due], self._due = 0, due
         return np.asarray(cv2.dilate(due.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 
-    def _is_due(self, pending: Cells, text: Cells, box: Box) -> bool:
-        if text[pending].mean() > 0.15:
-            return True
-        if self._heat[box.slices][pending].mean() > _RESTLESS:
-            is_large = 4 * box.area > self.changed.size
-            waited = self._waited[box.slices].max()
-            return bool(waited >= (_PATIENCE_IF_LARGE if is_large else _PATIENCE))
-        side = _POINTER * self.grid.width / self._page.width + 1
-        return bool(pending.sum() > side**2 or not self.changed[box.slices].any())
+    def delay(self, box: Box) -> int:
+        """For how many samples the pixels in a box had waited, unchanged, for this look."""
+        rested = self._rested[self.cells([box]) & self._due]
+        return int(rested.min()) if len(rested) else 0
+
+    def _may_be_pointer(self, area: Box) -> bool:
+        """If so, it waits until it holds still."""
+        side = (max(area.grown(-2).size) - 2) * self._page.width / self.grid.width
+        return side <= _POINTER and bool(self.changed[area.slices].any())
 
     def _compare(self, luma: Pixels, known: Pixels) -> Cells:
         """Brings `known` up to date only where it differs, so that a slow fade adds up."""

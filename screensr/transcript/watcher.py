@@ -1,6 +1,6 @@
 """Following a screen from sample to sample, and reading only what is new or has changed."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 
 from screensr.core.choices import Device
@@ -49,18 +49,15 @@ class SampleReader:
             mended = self._corrector.correct(
                 page, texts, context, plain=sample.plain, seen=self._seen
             )
-            lines = list(map(_corrected, lines, mended, strict=True))
-        doubts: dict[Box, float] = {}
-        if self._doubt and restored:
-            found = self._doubt.of_lines(sample.small, restored, Box.of(page).size)
-            doubts = dict(zip(restored, found, strict=True))
-        finished = iter(lines)
-        stamp = {"frame": sample.number, "time": sample.time}
+            corrected = map(_corrected, lines, mended, strict=True)
+            read = [line and next(corrected) for line in read]
+        if not self._doubt:
+            return read
+        hard = [box for box, line in zip(boxes, read, strict=True) if line and box in restored]
+        found = self._doubt.of_lines(sample.small, hard, Box.of(page).size) if hard else []
+        doubts = dict(zip(hard, found, strict=True))
         return [
-            line
-            and next(finished).model_copy(
-                update=stamp | {"doubt": doubts.get(box, 0.0) if self._doubt else None}
-            )
+            line and line.model_copy(update={"doubt": doubts.get(box, 0.0)})
             for line, box in zip(read, boxes, strict=True)
         ]
 
@@ -82,10 +79,12 @@ class Watcher:
         self._activity, self._history = Activity(small, page), History()
         self._slides = SlideFinder(self._activity, page)
         self._text = self._activity.cells([])
+        self._recent: deque[tuple[int, float]] = deque(maxlen=64)
         self._is_scrolling = False
         """Whether lines were carried along unread. They are checked once they come to rest."""
 
     def update(self, sample: Sample, is_last: bool) -> None:
+        self._recent.append((sample.number, sample.time))
         where = self._activity.update(sample.luma, self._text, is_last)
         if examined := bool(where.any() or self._is_scrolling):
             new = self._tracker.update(sample.plain, where)
@@ -107,7 +106,8 @@ class Watcher:
         others = [line for t in set(tracks) - set(due) if (line := history.line_of(t))]
         others.sort(key=lambda line: line.box)
         readings = self._reader.read(sample, [t.box for t in due], others) if due else []
-        history.update(sample.time, tracks, dict(zip(due, readings, strict=True)))
+        dated = {t: line and self._dated(line) for t, line in zip(due, readings, strict=True)}
+        history.update(sample.time, tracks, dated)
         for track in due:
             self._tracker.remember(track)
         # With room at either end, since typing lengthens a line.
@@ -115,6 +115,11 @@ class Watcher:
             entry.line.box._replace(right=entry.line.box.right + entry.line.box.size.height)
             for entry in history.shown
         )
+
+    def _dated(self, line: Line) -> Line:
+        """To the sample at which it appeared, though it may have been looked at later."""
+        frame, time = self._recent[-1 - min(self._activity.delay(line.box), len(self._recent) - 1)]
+        return line.model_copy(update={"frame": frame, "time": time})
 
     def close(self, end: float) -> tuple[list[Line], list[Slide]]:
         return self._history.close(end), self._slides.close(end)

@@ -85,6 +85,11 @@ def test_one_digit_that_changes_is_a_new_line(ink):
     assert spans(transcript) == [(text, n, n + 1) for n, text in enumerate(texts)]
 
 
+def test_a_word_as_small_as_a_pointer_is_dated_to_when_it_appears():
+    pages = [written([LINES[0], "", "", "OK"][:count]) for count in (1, 4, 4, 4)]
+    assert spans(read(pages)) == [(LINES[0], 0, 4), ("OK", 1, 4)]
+
+
 def test_a_line_that_sharpens_comes_out_at_its_best():
     pages = [written(["Balance 58,630.85 due"]) for _ in range(2)]
     pages[0].image = pages[0].image.resize((90, 50), Image.BOX).resize((360, 200), Image.BICUBIC)
