@@ -33,7 +33,8 @@ def grown(cells: Cells, steps: int = 1) -> Cells:
 def largest_group(cells: Cells) -> Cells:
     """The most cells that hang together, across gaps as wide as those between lines of text."""
     count, labels = cv2.connectedComponents(grown(cells, 2).view(np.uint8))
-    return np.asarray(cells & (labels == np.bincount(labels[cells], minlength=count).argmax()))
+    sizes = np.bincount(labels[cells].astype(int), minlength=count)
+    return np.asarray(cells & (labels == sizes.argmax()))
 
 
 def _extreme(plane: Pixels, side: int, pick: np.ufunc) -> Levels:

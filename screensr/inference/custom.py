@@ -76,7 +76,7 @@ class CustomSession:
 
     def _open(self) -> Callable[[Pixels], Any]:
         with _reported(self._name):
-            model = self._source if _is_module(self._source) else self._source()
+            model: Any = self._source if _is_module(self._source) else self._source()
         if _is_module(model):
             from screensr.inference.torch_engine import on_rgb
 

@@ -27,7 +27,9 @@ class Engine(Protocol):
     """
 
     card: Card
-    on_gpu: bool
+
+    @property
+    def on_gpu(self) -> bool: ...
 
     @property
     def has_doubt(self) -> bool: ...

@@ -66,7 +66,8 @@ def packed(frame: Frame, window: Box) -> Pixels:
     """As (H, W, 3) Y'CbCr. Subsampled chroma is repeated, which a network can undo exactly."""
     y, *chroma = crop(frame, window).planes
     if frame.subsampled:
-        chroma = [cv2.resize(c, window.size, interpolation=cv2.INTER_NEAREST_EXACT) for c in chroma]
+        nearest = cv2.INTER_NEAREST
+        chroma = [np.asarray(cv2.resize(c, window.size, interpolation=nearest)) for c in chroma]
     return np.asarray(cv2.merge([y, *chroma]), np.uint8)
 
 
