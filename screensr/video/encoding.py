@@ -15,7 +15,11 @@ from screensr.core.frame import Frame
 from screensr.video.convert import from_av, pixel_format, to_av
 
 MAX_CRF = 51
-_DEFAULT_CRF = 18
+_DEFAULT_CRF = {"h264": (27, 25), "h265": (25, 24), "vp9": (34, 34), "av1": (36, 36)}
+"""Without and with a look-ahead, which finds what stays on the screen and codes it more finely."""
+_LOOK_AHEAD = 20
+_KEY_INTERVAL = 450
+"""A segment at 30 fps. Key frames are most of a still screen's file."""
 
 
 @dataclass(frozen=True)
@@ -63,27 +67,32 @@ def output_encoding(
     """Settings for results. No frames are reordered, so segments join by their times alone."""
     level = ("fastest", "fast", "slow").index(speed)
     preset = "ultrafast" if lossless and level < 2 else ("ultrafast", "veryfast", "medium")[level]
+    looks_ahead = not live and preset != "ultrafast"
+    quality = {"crf": str(_DEFAULT_CRF[codec][looks_ahead] if crf is None else crf)}
     tune = {"tune": "zerolatency"} if live else {}
+    keys = {} if live or lossless else {"g": str(_KEY_INTERVAL)}
     if codec == "h264":
-        # Without force-cfr, a frame's quality would depend on how long it is shown.
-        parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0"
-        quality = {"crf": str(_DEFAULT_CRF if crf is None else crf)}
-        parameters += ":scenecut=0" if level < 2 or lossless else ""
-        quality = {"qp": "0"} if lossless else quality
-        return Encoding("libx264", {"preset": preset, "x264-params": parameters, **quality, **tune})
+        # Without force-cfr, a frame's quality would depend on how long it is shown. The settings
+        # that please the eye on film would take bits from text, to spend them on flat areas.
+        parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0:scenecut=0"
+        parameters += ":subme=1:partitions=i4x4,i8x8" * (preset == "veryfast")
+        parameters += f":rc-lookahead={_LOOK_AHEAD}:sync-lookahead=0" * looks_ahead
+        options = {"preset": preset, "x264-params": parameters, **tune, **keys}
+        return Encoding("libx264", options | ({"qp": "0"} if lossless else quality))
     if codec == "h265":
-        rate = "lossless=1" if lossless else f"crf={_DEFAULT_CRF if crf is None else crf}"
+        rate = "lossless=1" if lossless else f"crf={quality['crf']}:aq-strength=0:psy-rd=0"
         parameters = f"{rate}:bframes=0:open-gop=0:log-level=none:info=0"
-        return Encoding("libx265", {"preset": preset, "x265-params": parameters, **tune})
-    quality = {"lossless": "1"} if lossless else {"crf": str(22 if crf is None else crf)}
+        return Encoding("libx265", {"preset": preset, "x265-params": parameters, **tune, **keys})
     if codec == "vp9":
         effort = {"deadline": "realtime" if level < 2 else "good", "cpu-used": "863"[level]}
         shape = {"b": "0", "lag-in-frames": "0", "row-mt": "1", "tune-content": "screen"}
-        return Encoding("libvpx-vp9", effort | shape | quality)
+        return Encoding(
+            "libvpx-vp9", effort | shape | keys | ({"lossless": "1"} if lossless else quality)
+        )
     if lossless or live:
         raise ScreensrError("`codec` av1 is neither lossless nor live; choose h264, h265 or vp9")
     os.environ.setdefault("SVT_LOG", "1")  # It would print its settings for every segment.
-    return Encoding("libsvtav1", {"preset": ("11", "9", "6")[level], **quality})
+    return Encoding("libsvtav1", {"preset": ("11", "9", "6")[level], **quality, **keys})
 
 
 def round_trip(frames: Iterable[Frame], encoding: Encoding) -> Iterator[Frame]:
