@@ -1,79 +1,57 @@
 """How long restoring will take on this machine, before it starts."""
 
-import itertools
-import math
 import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from screensr.core.frame import Frame, Pixels, Size
-from screensr.jobs.segments import SEGMENT_SECONDS
-from screensr.video.convert import resize
+from screensr.core.frame import Frame
+from screensr.inference.upscaler import Upscaler
+from screensr.video.convert import pad
 from screensr.video.excerpt import Excerpt
 from screensr.video.indexed import IndexedVideo
-from screensr.video.motion import find_shift
 from screensr.video.writer import write_video
 from screensr.web.app.preview import Preview
 from screensr.web.app.settings import Settings
 
-_PLACES = 8
-_FRAMES_A_PLACE = 6
-_SAMPLING_SECONDS = 1.5
-_CELL = 8
-_NOISE = 6
+_PLACES = (0.5, 0.2, 0.8, 0.35, 0.65, 0.05, 0.95)
+"""Shares of the recording's length. Any first few of them are spread out."""
+_FRAMES_A_PLACE = 8
+_FRAMES_ENCODED = 24
+_SAMPLING_SECONDS = 3
 
 
 def estimate_seconds(preview: Preview, settings: Settings) -> float:
-    """The model works only on what changes, so its time for a whole frame is weighed by how much
-    changes in a few short samples. The same samples are encoded, to time the rest."""
-    whole_frame = preview.whole_frame_seconds(settings)
-    if preview.is_still:
-        return whole_frame
+    """Restores a few short runs of frames, since the time depends on how much in them changes.
+
+    A run's first frame stands for a new slide and counts once. The others stand for all frames.
+    """
+    size = preview.output_size(settings)
+    upscaler = Upscaler(settings.model, size=size)
     video = IndexedVideo(preview.path, index=preview.index)
+    jumps: list[float] = []
+    steps: list[float] = []
+    restored: list[Frame] = []
+
+    def is_out_of_time() -> bool:
+        return sum(jumps[1:]) + sum(steps) > _SAMPLING_SECONDS
+
     with Excerpt(video, settings.crop, settings.start, settings.end) as excerpt:
-        numbers, deadline = excerpt.numbers, time.monotonic() + _SAMPLING_SECONDS
-        runs: list[list[Frame]] = []
-        for place in range(_PLACES):
-            start = len(numbers) * place // _PLACES
-            runs.append(list(excerpt.read(numbers[start : start + _FRAMES_A_PLACE])))
-            if time.monotonic() > deadline:
+        numbers = excerpt.numbers
+        for start in dict.fromkeys(int(share * len(numbers)) for share in _PLACES):
+            for place, frame in enumerate(excerpt.read(numbers[start : start + _FRAMES_A_PLACE])):
+                started = time.perf_counter()
+                restored = [*restored, upscaler.push(frame)][:_FRAMES_ENCODED]
+                (steps if place else jumps).append(time.perf_counter() - started)
+                if place > 1 and is_out_of_time():
+                    break
+            if is_out_of_time():
                 break
-        shares = [_new_share(a.y, b.y) for run in runs for a, b in itertools.pairwise(run)]
-        sample = [frame for run in runs[:3] for frame in run]
-        encoding = _encoding_seconds(sample, excerpt, preview.output_size(settings), settings)
-        segments = math.ceil(excerpt.duration / SEGMENT_SECONDS)
-    new_frames = min(len(numbers), segments + len(numbers) * float(np.mean(shares or [0])))
-    return whole_frame * new_frames + encoding * len(numbers)
-
-
-def _new_share(before: Pixels, after: Pixels) -> float:
-    """Of the cells with detail, the share that neither stayed nor merely scrolled."""
-    if before.shape != after.shape:
-        return 1
-
-    def cells(differences: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            cv2.dilate(differences, np.ones((_CELL, _CELL)))[::_CELL, ::_CELL] > _NOISE
-        )
-
-    detailed = cells(cv2.morphologyEx(after, cv2.MORPH_GRADIENT, np.ones((3, 3))))
-    new = cells(cv2.absdiff(before, after)) & detailed
-    if shift := find_shift(before, after):
-        new &= cells(cv2.absdiff(np.roll(before, [round(s) for s in shift], (1, 0)), after))
-    return float(new.sum() / max(1, detailed.sum()))
-
-
-def _encoding_seconds(
-    frames: Sequence[Frame], excerpt: Excerpt, size: Size, settings: Settings
-) -> float:
-    """For one frame, with enlarging it plainly."""
+    if not steps:
+        return sum(jumps)
     with tempfile.TemporaryDirectory(prefix="screensr-") as folder:
         path, started = Path(folder, "sample.mkv"), time.perf_counter()
-        unique = {frame.time: frame for frame in frames}.values()
-        large = (resize(frame, size.even()) for frame in unique)
-        write_video(path, large, settings.options().encoding(path), excerpt.video.track)
-        return (time.perf_counter() - started) / len(unique)
+        frames = {frame.time: pad(frame, size.even()) for frame in restored}
+        ordered = [frames[moment] for moment in sorted(frames)]
+        write_video(path, ordered, settings.options().encoding(path), video.track)
+        encoding = (time.perf_counter() - started) / len(frames)
+    return sum(jumps) + (sum(steps) / len(steps) + encoding) * len(numbers)

@@ -1,7 +1,6 @@
 """One moment of a recording, before and after, as a job would write it."""
 
 import threading
-import time
 from fractions import Fraction
 from pathlib import Path
 
@@ -31,7 +30,6 @@ class Preview:
         self._upscalers: dict[str, Upscaler] = {}
         self._doubts: dict[str, Doubt | None] = {}
         self._view: object = None
-        self._whole_frame_seconds: dict[str, float] = {}
 
     def close(self) -> None:
         with self._decoding:
@@ -63,21 +61,9 @@ class Preview:
             if self._view != (view := (settings.crop, size)):
                 self._view = view
                 self._upscalers.clear()
-                self._whole_frame_seconds.clear()
             if (model := settings.model) not in self._upscalers:
                 self._upscalers[model] = Upscaler(model, size=size, subsample=not self.is_still)
-            started = time.perf_counter()
-            restored = self._upscalers[model].push(frame)
-            taken = time.perf_counter() - started
-            self._whole_frame_seconds[model] = max(taken, self._whole_frame_seconds.get(model, 0))
-        return to_rgb(restored)
-
-    def whole_frame_seconds(self, settings: Settings) -> float:
-        """How long the model takes for a frame that is all new: the slowest preview so far."""
-        view = settings.crop, self.output_size(settings)
-        if self._view != view or settings.model not in self._whole_frame_seconds:
-            self.after(len(self.index) // 2, settings)
-        return self._whole_frame_seconds.get(settings.model, 0)
+            return to_rgb(self._upscalers[model].push(frame))
 
     def doubt(self, number: int, settings: Settings) -> Pixels | None:
         """H×W×4 RGBA at the source's size. None if the model does not predict its doubt."""
