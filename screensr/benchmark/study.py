@@ -165,7 +165,7 @@ def _match_files(cases: Sequence[Case], folder: Path) -> dict[tuple[str, Level |
             for n in namesakes
             if f"/{file.parent.as_posix()}/".endswith(f"/{n[: n.rfind('/') + 1]}")
         ]
-        if len(fitting) != 1:
+        if len(fitting := fitting or namesakes) != 1:
             raise ScreensrError(f"{file}: its name fits more than one of the clips")
         if (other := files.setdefault((fitting[0], level_of(file)), file)) != file:
             raise ScreensrError(f"{file}: is for the same clip and QP as {other.name}")

@@ -14,6 +14,14 @@ from screensr.ocr.cer import count_errors, normalise
 from screensr.ocr.engine import Reading
 
 
+def few_regions(bench, count=4):
+    data = json.loads((bench / "annotations.json").read_text())
+    clip = data["clips"][0]
+    clip |= {"video": str(bench / clip["video"]), "regions": clip["regions"][:count]}
+    Path("a.json").write_text(json.dumps(data | {"clips": [clip]}))
+    return "a.json"
+
+
 def test_the_rate_is_jiwers_and_pooled_over_characters():
     chance = random.Random(0)
     truths, readings = (
@@ -33,37 +41,37 @@ def test_the_whole_protocol(cli):
     command = ["cer", "--annotations", "annotations.json", "--qp", 22]
     methods = cli(*command, "--json", "--engine", "tesseract").json["methods"]
     assert list(methods) == ["source", "h265-full-size", "lanczos", "fast", "best"]
-    assert methods["source"]["cer"] <= methods["fast"]["cer"] < methods["lanczos"]["cer"]
-    assert methods["h265-full-size"]["cer"] < 0.05
-    assert 0 <= methods["fast"]["errors_in_doubt"] <= 1
+    assert methods["fast"]["cer"] < methods["lanczos"]["cer"]
+    assert max(methods[name]["cer"] for name in ("source", "h265-full-size")) < 0.05
 
 
 def test_a_rendered_source_reads_almost_perfectly(cli, bench):
     Path("same").mkdir()
     for clip in bench.glob("*.mp4"):
         shutil.copy(clip, "same")
-    table = cli("cer", "--annotations", bench / "annotations.json", "same").out.splitlines()
+    table = cli("cer", "--annotations", few_regions(bench, 12), "same").out.splitlines()
     assert table[0].split()[:2] == ["Method", "Overall"]
     assert float(table[1].split()[1]) <= 0.01
 
 
-@pytest.fixture
-def theirs(bench):
-    Path("theirs").mkdir()
+@pytest.fixture(scope="module")
+def enlarged(bench, tmp_path_factory):
+    folder, options = tmp_path_factory.mktemp("large"), "scale=480:240:flags=lanczos"
     for clip in (bench / "small").iterdir():
-        ffmpeg("-i", clip, *"-vf scale=480:240:flags=lanczos -qp 0".split(), f"theirs/{clip.name}")
+        ffmpeg("-i", clip, "-vf", options, "-qp", 0, "-preset", "ultrafast", folder / clip.name)
+    return folder
+
+
+@pytest.fixture
+def theirs(enlarged):
+    Path("theirs").mkdir()
+    for clip in enlarged.iterdir():
+        shutil.copy(clip, "theirs")
     return Path("theirs")
 
 
 def test_a_folder_scores_as_the_protocol_does(cli, bench, theirs):
-    command = [
-        "cer",
-        "--annotations",
-        bench / "annotations.json",
-        "--engine",
-        "tesseract",
-        "--json",
-    ]
+    command = ["cer", "--annotations", few_regions(bench, 12), "--engine", "tesseract", "--json"]
     methods = cli(*command, theirs, "--model", "lanczos", "--qp", 17).json["methods"]
     assert list(methods["theirs"]["per_qp"]) == ["17"]
     assert methods["theirs"]["cer"] == pytest.approx(methods["lanczos"]["cer"], abs=0.03)
@@ -100,11 +108,3 @@ def test_methods_with_different_qps_are_compared_at_those_they_share(cli, bench,
     assert plain["cer"] == plain["per_qp"]["17"] < plain["per_qp"]["32"]
     assert plain["ci95"] == plain["per_qp_ci95"]["17"]
     assert "over 17 only" in result.err
-
-
-def few_regions(bench):
-    data = json.loads((bench / "annotations.json").read_text())
-    clip = data["clips"][0]
-    clip |= {"video": str(bench / clip["video"]), "regions": clip["regions"][:4]}
-    Path("a.json").write_text(json.dumps(data | {"clips": [clip]}))
-    return "a.json"

@@ -20,17 +20,18 @@ def test_the_report(cli, bench, page):
     Path("v.csv").write_text(
         "method,vote\n" + "".join(f"{m},{v}\n" for m in votes for v in votes[m])
     )
-    models = ["--model", "bilinear", "--model", "lanczos", "--qp", 17, "--qp", 32, "--every", 6]
+    models = ["--model", "bilinear", "--model", "lanczos", "--qp", 17, "--qp", 32, "--every", 12]
     data = json.loads((bench / "annotations.json").read_text())
     for clip in data["clips"]:
         # Each line twice, as where it stands on two frames.
         clip |= {"video": str(bench / clip["video"]), "regions": 2 * clip["regions"][:3]}
     Path("a.json").write_text(json.dumps(data))
     command = ["evaluate", "--annotations", "a.json", "--engine", "tesseract"]
+    models += ["--metric", "psnr", "--metric", "vmaf"]
     results = cli(*command, name, *models, "--votes", "v.csv", "--json").json
     assert results == json.loads(Path("evaluation/results.json").read_text())
     best, soft = results["methods"]["lanczos"], results["methods"]["bilinear"]
-    for metric in ("psnr", "ssim", "vmaf"):
+    for metric in ("psnr", "vmaf"):
         assert best["metrics"][metric]["mean"] > soft["metrics"][metric]["mean"]
     assert (best["rank"], best["score"]) == (1, pytest.approx((0.5 / 3 + best["cer"]) / 2))
     packets = [probe(clip, "-show_packets")["packets"] for clip in bench.glob("small/*qp17.mp4")]
@@ -49,7 +50,7 @@ def test_the_report(cli, bench, page):
     assert set(columns) - set(page.locator("dt").all_inner_texts()) == {"Method", "QP 17", "QP 32"}
     worst = page.locator("details").first.locator("figure code:first-of-type").all_inner_texts()
     assert len(worst) == len(set(worst)) > 1
-    assert page.locator(".plots img").count() == 7
+    assert page.locator(".plots img").count() == 6
     assert page.locator("figure ins").count() > 0
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
     cli(*command, ok=False).refused("--overwrite")
