@@ -43,7 +43,7 @@ def test_a_community_checkpoint_serves_another_scale(cli):
     weights = {k: torch.zeros_like(v) for k, v in community("ESRGAN").state_dict().items()}
     [*weights.values()][-1].fill_(0.5)  # The last bias, so that every pixel is mid-grey.
     save_file(weights, "grey.safetensors")
-    ffmpeg("-f lavfi -i testsrc2=size=32x24 -frames 1", "in.png")
+    ffmpeg("-f lavfi -i testsrc2=size=32x24 -pix_fmt gray -frames 1", "in.png")
     cli("upscale", "in.png", "--model", "grey.safetensors", "--scale", 3, "-o", "out.png")
     np.testing.assert_allclose(pictures("out.png"), np.full((1, 72, 96), 127.5), atol=1.5)
 
