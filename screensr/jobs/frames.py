@@ -11,6 +11,7 @@ import numpy as np
 from screensr.core.frame import Frame, Size
 from screensr.jobs.options import Options
 from screensr.video.convert import letterbox, pad, resize, to_8bit, with_matrix
+from screensr.video.siting import is_left_sited, resited
 from screensr.video.spherical import Sphere
 
 _TEN_BIT_WHITE = 1023
@@ -33,6 +34,7 @@ class Enlarger:
     ) -> None:
         self.upscaler = options.upscaler(size, sphere, threads)
         self._color, self._shape, self._size = first.color, shape, size
+        self._resites = size.width > first.size.width and is_left_sited(to_8bit(first))
         self._last_size: Size | None = None
 
     def __call__(self, frames: Iterable[Frame], live: bool = False) -> Iterator[Frame]:
@@ -51,6 +53,8 @@ class Enlarger:
 
         def prepared(frame: Frame) -> Frame:
             frame = with_matrix(frame, self._color)
+            if self._resites:
+                frame = resited(frame, self._size.width / frame.size.width)
             waiting.append((frame, to_8bit(frame)))
             return waiting[-1][1]
 

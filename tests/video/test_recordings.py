@@ -342,3 +342,21 @@ def test_a_high_rate_at_4k_keeps_a_level_that_decoders_take(cli):
     cli("upscale", "in.mp4", "--size", "3840x2160", *PLAIN)
     assert streams("in_upscaled.mp4")[0]["level"] == 52
     assert times("in_upscaled.mp4") == pytest.approx([0, 1 / 120], abs=1e-4)
+
+
+@pytest.mark.parametrize("position", [0, 128])
+def test_colour_edges_stay_on_their_luma_edges(cli, position):
+    """Left-sited chroma (0) must come out left-sited, and centred chroma (128) centred."""
+    bars = np.full((48, 512, 3), 255, np.uint8)
+    for number in range(6):
+        bars[:, 40 + 75 * number : 77 + 75 * number] = (200, 0, 0)
+    Image.fromarray(bars).save("bars.png")
+    shrink = f"format=yuv444p,scale=128:48:out_h_chr_pos={position},format=yuv420p"
+    ffmpeg(f"-i bars.png -vf {shrink} -qp 0 in.mp4")
+    cli("upscale", "in.mp4", "--lossless", *PLAIN)
+    with VideoReader(Path("in_upscaled.mp4")) as result:
+        frame = next(result.frames())
+    ink, red = 235.0 - frame.y[72], frame.v[36] - 128.0
+    luma_centre = np.average(np.arange(384), weights=ink)
+    chroma_centre = np.average(2 * np.arange(192) + position / 256, weights=red)
+    assert chroma_centre - luma_centre == pytest.approx(0, abs=0.25)
