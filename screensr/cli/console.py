@@ -43,10 +43,9 @@ def print_json(result: object) -> None:
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     """The first row is the heading. Nothing is ever cut to fit the terminal."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(c.ljust(width) for c, width in zip(row, widths, strict=True)).rstrip())
+    from screensr.core.tables import format_table
+
+    print(format_table([[printable(cell) for cell in row] for row in rows]))
 
 
 @contextmanager

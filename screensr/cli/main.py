@@ -7,7 +7,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Annotated
@@ -22,13 +22,6 @@ _COMMANDS = (
     "label", "convert", "cer", "evaluate", "rate", "score",
     "degrade", "synth", "train", "export",
 )  # fmt: skip
-
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
 
 
 def _reporting(command: Callable[..., None]) -> Callable[..., None]:
@@ -52,10 +45,6 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-for _name in _COMMANDS:
-    app.command(_name)(_reporting(resolve_name(f"screensr.cli.{_name}:{_name}")))
-
-
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -64,13 +53,31 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
     ] = False,
 ) -> None:
-    """Enlarge small, compressed screen recordings so that their text reads again."""
+    """Restore blurry screen recordings so that their text reads again."""
+
+
+def build_app(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in commands:
+        app.command(name)(_reporting(resolve_name(f"screensr.cli.{name}:{name}")))
+    return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(name)
+    return build_app()
 
 
 def _set_up_process() -> None:
@@ -88,6 +95,8 @@ def _set_up_process() -> None:
 
 def main() -> None:
     _set_up_process()
+    # Building every command's options would take a tenth of a short job's time.
+    app = build_app([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)
     try:
         # Given no arguments, Typer reads them itself, and on Windows expands their wildcards.
         status = app(

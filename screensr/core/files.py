@@ -87,6 +87,11 @@ def find_media(
     return list(dict.fromkeys(found))
 
 
+def log_path(video: Path) -> Path:
+    """Of the words that were corrected in a result."""
+    return video.with_name(f"{video.name}.corrections.json")
+
+
 def check_target(target: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work, an output that would destroy something."""
     check_folder(target.parent)

@@ -12,7 +12,7 @@ from PIL import Image
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import IMAGE_SUFFIXES
 from screensr.core.frame import Box, Frame, Pixels
-from screensr.correction.log import Log, replace_log
+from screensr.jobs.corrections import CorrectionLog
 from screensr.jobs.options import Options
 from screensr.video.convert import from_rgb, to_rgb
 from screensr.video.excerpt import cropped
@@ -42,7 +42,10 @@ def upscale_picture(
     small = cropped(from_rgb(rgb), options.crop, source)
     part = Box(*options.crop or small.box).slices
     size = options.geometry.output_size(small.size, source, picture=True)
-    upscaler, changes = options.upscaler(size, options.sphere(None), subsample=False), Log()
+    upscaler, changes = (
+        options.upscaler(size, options.sphere(None), subsample=False),
+        CorrectionLog(options),
+    )
     [large] = changes.watch([upscaler.push(small)])
     rgb = _in_full_range(large, small, rgb[part])
     if alpha is not None:
@@ -53,7 +56,7 @@ def upscale_picture(
     with as_user_error(target):
         dated = source.stat()
         os.utime(target, ns=(dated.st_atime_ns, dated.st_mtime_ns))
-    replace_log(target, changes if options.correction else None)
+    changes.save_beside(target)
 
 
 def _in_full_range(large: Frame, small: Frame, original: Pixels) -> Pixels:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.frame import Frame, Size
 from screensr.core.threads import prefetch
-from screensr.correction.log import Log, load_log, log_path, replace_log
+from screensr.jobs.corrections import CorrectionLog
 from screensr.jobs.frames import Enlarger
 from screensr.jobs.options import Options
 from screensr.jobs.workers import Progress, Workers
@@ -26,9 +26,11 @@ from screensr.video.writer import container_for, video_file
 
 SEGMENT_SECONDS = 15
 _TASKS_PER_WORKER = 4
+_MOST_ENCODERS = 4
+"""Threads. More take memory, and only wait for the model."""
 _BURST = 0.3
 """The share of a segment's bits that its key frame may take at once."""
-_PIXELS_QUEUED = 12 * 1920 * 1080
+_PIXELS_QUEUED = 6 * 1920 * 1080
 
 type Segment = range
 """The numbers of its frames in the source."""
@@ -90,11 +92,11 @@ class SegmentedVideo:
             parts = [part for part in parts if part[0].stat().st_size]
         if not parts:
             raise ScreensrError(f"{excerpt.video.path}: no frame in that stretch can be decoded")
-        log = None
-        if self._whole.options.correction:
-            log = Log(changes=[c for path, _ in parts for c in load_log(log_path(path)).changes])
+        log = CorrectionLog(self._whole.options)
+        for path, _ in parts:
+            log.add_log_of(path)
         join(parts, self._reader, excerpt.span, self._track, target, tag)
-        replace_log(target, log)
+        log.save_beside(target)
         if self._reader.damaged:
             warn_of_damage(excerpt.video.path)
 
@@ -138,18 +140,22 @@ def _write(task: Task, excerpt: Excerpt, threads: int, on_frame: Callable[[], No
     assert reader
     track = options.track(excerpt.video.track)
     enlarge = Enlarger(options, excerpt.first, excerpt.size, task.size, track.sphere, threads)
+    encoders = threads if options.speed == "slow" else min(threads, _MOST_ENCODERS)
     depth = max(2, _PIXELS_QUEUED // (task.size.width * task.size.height))
     with closing(prefetch(_enlarged(excerpt, segments, enlarge), depth)) as large:
         for segment, pairs in itertools.groupby(large, itemgetter(0)):
-            path, zero, log = task.path(segment), excerpt.time(segment.start), Log()
-            with video_file(path, _encoding(task, excerpt, segment), track, threads) as write:
+            path, zero, log = (
+                task.path(segment),
+                excerpt.time(segment.start),
+                CorrectionLog(options),
+            )
+            with video_file(path, _encoding(task, excerpt, segment), track, encoders) as write:
                 for frame in log.watch(frame for _, frame in pairs):
                     write(replace(frame, time=frame.time - zero))
                     on_frame()
                 # Before the segment counts as done.
                 reader.file.check_unchanged(task.version)
-                if options.correction:
-                    log.save(log_path(path))
+                log.save_beside(path)
     reader.file.check_unchanged(task.version)
     for segment in segments:  # One whose frames were all too damaged to decode is left empty.
         with as_user_error(task.folder):

@@ -15,7 +15,7 @@ import av
 
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.files import atomic
-from screensr.correction.log import Log, replace_log
+from screensr.jobs.corrections import CorrectionLog
 from screensr.jobs.frames import Enlarger
 from screensr.jobs.options import Options
 from screensr.jobs.workers import Progress
@@ -74,11 +74,11 @@ class _Stream:
         source, decoded = reader.source, reader.frames(others=self._packets.append)
         frames = (cropped(frame, options.crop, source) for frame in decoded)
         first = next(frames)
-        self._options = options = options.for_video(reader)
+        options = options.for_video(reader)
         options.warn_of_lost_depth(reader, target)
         clock = min(math.lcm(reader.time_base.denominator, TICK.denominator), _FINEST_CLOCK)
         self.track = options.track(Track.of(reader, Fraction(1, clock), reader.rate))
-        self._span, self._log = Span(reader.origin(first.time)), Log()
+        self._span, self._log = Span(reader.origin(first.time)), CorrectionLog(options)
         size = options.output_size(first.size, source, self.track.sphere)
         enlarge = Enlarger(options, first, first.size, size, self.track.sphere)
         self._large = enlarge(itertools.chain([first], frames), live=True)
@@ -90,7 +90,7 @@ class _Stream:
 
     def write(self, path: Path | None, muxing: dict[str, str], progress: Progress) -> None:
         """To a file, or for None to standard output."""
-        origin, changes = self._span.origin, self._log.changes
+        origin = self._span.origin
         with (
             as_user_error(self._target if path else "standard output", av.FFmpegError, ValueError),
             open_output(path, self.container, muxing) as output,
@@ -103,8 +103,9 @@ class _Stream:
                         others.take(self._packets.popleft())
                     encoder.write(replace(frame, time=frame.time - origin))
                     self.written += 1
-                    while path is None and changes:  # A pipe has no place beside it for a log.
-                        log.info(changes.pop(0).model_dump_json(exclude={"end", "moves"}))
+                    if path is None:  # A pipe has no place beside it for a log.
+                        for line in self._log.take_lines():
+                            log.info(line)
                     progress(self.written, None)
             finally:
                 while self._packets:
@@ -117,7 +118,7 @@ class _Stream:
             add_boxes(path, boxes)
 
     def save_log(self) -> None:
-        replace_log(self._target, self._log if self._options.correction else None)
+        self._log.save_beside(self._target)
 
 
 def _record(stream: _Stream, target: Path, progress: Progress) -> None:

@@ -34,6 +34,8 @@ class FrameIndex:
     """How long the last frame stays, in seconds."""
     largest: Size
     """Of the frames, which may change their size."""
+    is_of_packets: bool = False
+    """Whether `ticks` are the packets' own times, none of them mended."""
 
     def __len__(self) -> int:
         return len(self.ticks)
@@ -141,6 +143,7 @@ def _from_packets(reader: VideoReader) -> FrameIndex | None:
         reader.damaged,
         (last[1] * reader.time_base if last[1] > 0 else 1 / reader.rate) + reader.still_end,
         max(sizes, key=math.prod),
+        is_of_packets=True,
     )
 
 

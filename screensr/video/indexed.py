@@ -90,6 +90,8 @@ class IndexedVideo:
         Decoding goes on from the last frame read, unless a key frame is nearer.
         """
         key, (number, frame) = self.index.key_before(numbers.start), self._decoded[-1]
+        if self.reader and self.index.is_of_packets:
+            self.reader.skip_before = int(self.index.ticks[max(0, numbers.start - self._recent)])
         if number == numbers.start:
             yield frame
         elif self.reader and not key - 1 <= number < numbers.start:

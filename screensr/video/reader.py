@@ -47,6 +47,7 @@ class VideoReader:
         damaged: Whether reading has met bytes that it had to skip, or an early end.
         still_end: The seconds for which the last picture stays after its packet has ended. Known
             once the file has been read to its end.
+        skip_before: A packet time. Earlier frames that no other is built on may be left out.
         pixel_aspect, sphere, side_data, depth, interlaced: Known once a frame has been read.
     """
 
@@ -61,6 +62,7 @@ class VideoReader:
         self.damaged, self.interlaced, self.still_end = False, False, Fraction(0)
         self.sphere: Sphere | None = None
         self.side_data, self.depth = SideData(), 8
+        self.skip_before: int | None = None
         self._upright: Upright | None = None
         self.input = open_input(source, stop)
         try:
@@ -169,8 +171,12 @@ class VideoReader:
 
     def decode(self, packet: av.Packet[Any] | None) -> list[av.VideoFrame]:
         """None asks for the pictures that the decoder has held back."""
+        decoder = self.stream.codec_context
+        if self.skip_before is not None and packet is not None and decoder.name == "h264":
+            is_unwanted = (packet.pts or 0) < self.skip_before and not self.interlaced
+            decoder.skip_frame = "NONREF" if is_unwanted else "DEFAULT"
         try:
-            return self.stream.codec_context.decode(packet)
+            return decoder.decode(packet)
         except av.FFmpegError:
             self.damaged = True
             return []

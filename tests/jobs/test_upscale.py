@@ -52,7 +52,8 @@ def test_python_api_reports_progress(clip):
 def test_neither_help_nor_upscaling_imports_more_than_it_needs(clip):
     script = (
         "import sys, screensr.cli.main; assert 'numpy' not in sys.modules;"
-        "screensr.upscale_video('in.mp4', device='cpu', end=0.1); assert 'torch' not in sys.modules"
+        "screensr.upscale_video('in.mp4', device='cpu', end=0.1);"
+        "assert not {'torch', 'pydantic'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 
