@@ -12,8 +12,6 @@ from screensr.benchmark.levels import describe_levels, shared_levels
 from screensr.benchmark.vote_tables import Opinion, VoteRow, method_key, read_vote_rows
 from screensr.core.errors import ScreensrError
 
-__all__ = ["Poll", "method_key", "read_votes"]
-
 
 class Poll(NamedTuple):
     opinions: dict[str, Opinion]

@@ -31,6 +31,8 @@ class Scoring(NamedTuple):
 
 class Metric(NamedTuple):
     label: str
+    meaning: str
+    """For the report's readers."""
     start: Callable[[Scoring], Scorer]
     decimals: int
     higher_is_better: bool = True

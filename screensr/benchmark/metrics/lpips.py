@@ -26,4 +26,11 @@ def _start(scoring: Scoring) -> FrameMean:
     return FrameMean(partial(lpips, device=torch_device(scoring.device)), scoring.every)
 
 
-LPIPS = Metric("LPIPS", _start, 4, higher_is_better=False, every=150)
+LPIPS = Metric(
+    "LPIPS",
+    "Learned perceptual distance. Lower is better.",
+    _start,
+    4,
+    higher_is_better=False,
+    every=150,
+)

@@ -25,5 +25,12 @@ def ws_psnr(reference: Frame, distorted: Frame) -> float:
     return _decibels(float(np.average(rows, weights=sphere_weights(len(rows)))))
 
 
-PSNR = Metric("PSNR", lambda scoring: FrameMean(psnr, scoring.every), 2)
-WS_PSNR = Metric("WS-PSNR", lambda scoring: FrameMean(ws_psnr, scoring.every), 3)
+PSNR = Metric(
+    "PSNR", "Of luma, in dB. Higher is better.", lambda scoring: FrameMean(psnr, scoring.every), 2
+)
+WS_PSNR = Metric(
+    "WS-PSNR",
+    "PSNR weighted by area on the sphere, in dB. Higher is better.",
+    lambda scoring: FrameMean(ws_psnr, scoring.every),
+    3,
+)

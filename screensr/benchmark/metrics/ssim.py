@@ -81,5 +81,15 @@ class Ssim:
         return float(np.average(self._row_sums, weights=weights)) / self._map.shape[1]
 
 
-SSIM = Metric("SSIM", lambda scoring: FrameMean(Ssim(), scoring.every), 4)
-WS_SSIM = Metric("WS-SSIM", lambda scoring: FrameMean(Ssim(spherical=True), scoring.every), 4)
+SSIM = Metric(
+    "SSIM",
+    "Structural similarity of luma, up to 1. Higher is better.",
+    lambda scoring: FrameMean(Ssim(), scoring.every),
+    4,
+)
+WS_SSIM = Metric(
+    "WS-SSIM",
+    "SSIM weighted by area on the sphere. Higher is better.",
+    lambda scoring: FrameMean(Ssim(spherical=True), scoring.every),
+    4,
+)

@@ -86,4 +86,10 @@ class Vmaf:
         self._folder.cleanup()
 
 
-VMAF = Metric("VMAF", Vmaf, 2, uses_neighbours=True)
+VMAF = Metric(
+    "VMAF",
+    "Predicted viewing quality, from 0 to 100. Higher is better.",
+    Vmaf,
+    2,
+    uses_neighbours=True,
+)

@@ -9,8 +9,9 @@ from typing import Any
 from screensr.benchmark import tables
 from screensr.benchmark.legibility import WORST_KEPT
 from screensr.benchmark.measure import Measurements
+from screensr.benchmark.metrics import METRICS
 from screensr.benchmark.report import plots
-from screensr.benchmark.report.pages import write_page
+from screensr.benchmark.report.pages import render
 from screensr.benchmark.results import Results
 from screensr.benchmark.study import Case
 from screensr.benchmark.summary import readings_of
@@ -34,16 +35,18 @@ def write_report(
     write_table(as_csv, [list(records[0]), *(list(record.values()) for record in records)])
     truths = [region.text for case in cases for region in case.regions]
     read = results.methods if truths else ()
-    write_page(
-        page,
+    metrics = {key: METRICS[key] for method in results.methods.values() for key in method.metrics}
+    html = render(
         "report.html",
         results=results,
         tables=tables,
         plots=plots,
-        metrics=dict.fromkeys(key for method in results.methods.values() for key in method.metrics),
+        metrics=metrics,
+        metric_meanings={metric.label: metric.meaning for metric in metrics.values()},
         confusions={name: _commonest(name, truths, measured) for name in read},
         worst={name: _worst(name, cases, measured) for name in read},
     )
+    write_text(page, html)
 
 
 def _commonest(

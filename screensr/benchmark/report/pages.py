@@ -1,11 +1,8 @@
-"""Self-contained HTML pages."""
+"""HTML from this package's templates, with every value escaped."""
 
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from screensr.core.files import write_text
 
 
 def render(template: str, **values: Any) -> str:
@@ -17,7 +14,3 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     return environment.get_template(template).render(values)
-
-
-def write_page(path: Path, template: str, **values: Any) -> None:
-    write_text(path, render(template, **values))
