@@ -9,7 +9,7 @@ from screensr.benchmark.study import Case, Output
 from screensr.core.frame import Frame, Pixels
 from screensr.ocr.cer import count_errors, normalise
 from screensr.ocr.engine import Ocr, Reading, count_lines, cut_out, read_regions
-from screensr.ocr.lines import Correct, TextLine
+from screensr.ocr.lines import TextLine
 
 WORST_KEPT = 5
 _BATCH = 1200
@@ -45,6 +45,8 @@ class _Crop(NamedTuple):
     pixels: Pixels
 
 
+type CorrectPage = Callable[[Output, int, Pixels, list[TextLine]], list[TextLine]]
+"""Mends the lines read on an output's frame, given the frame's number and its luma."""
 type _Pages = Iterable[tuple[Pixels, list[_Crop]]]
 
 
@@ -52,7 +54,7 @@ def read_case(
     case: Case,
     frames: Callable[[Output], Iterable[Frame]],
     ocr: Ocr,
-    correct: Correct | None = None,
+    correct: CorrectPage | None = None,
 ) -> dict[Output, Readings]:
     """`frames` gives an output's annotated frames, in order."""
     regions, by_frame = case.regions, case.by_frame()
@@ -83,7 +85,7 @@ def _in_batches(case: Case, pages: _Pages, ocr: Ocr) -> Iterator[tuple[_Crop, Re
 
 
 def _corrected(
-    case: Case, pages: _Pages, ocr: Ocr, correct: Correct
+    case: Case, pages: _Pages, ocr: Ocr, correct: CorrectPage
 ) -> Iterator[tuple[_Crop, Reading]]:
     """A page at a time, since its other lines are the context."""
     for page, crops in pages:
@@ -91,5 +93,6 @@ def _corrected(
             TextLine(case.regions[crop.number].rectangle, *reading)
             for crop, reading in zip(crops, _read(case, ocr, crops), strict=True)
         ]
-        for crop, line in zip(crops, correct(page, lines, ()), strict=True):
+        mended = correct(crops[0].output, case.regions[crops[0].number].frame, page, lines)
+        for crop, line in zip(crops, mended, strict=True):
             yield crop, Reading(line.text, line.confidence)

@@ -15,10 +15,12 @@ from screensr.benchmark.outputs import MethodOutputs, open_outputs
 from screensr.benchmark.protocols import Protocol
 from screensr.benchmark.study import SOURCE, Case, Output
 from screensr.core.choices import Device
-from screensr.core.frame import Box, Frame
+from screensr.core.frame import Box, Frame, Pixels
 from screensr.correction.settings import TextCorrection
+from screensr.inference.spec import resolve
 from screensr.jobs.workers import Progress, Workers
 from screensr.ocr.engines import open_engine
+from screensr.ocr.lines import TextLine
 from screensr.video.convert import crop
 from screensr.video.indexed import IndexedVideo
 
@@ -65,7 +67,13 @@ def _measure_case(task: tuple[Case, Settings], threads: int) -> Measurements:
     (case, settings), result = task, Measurements()
     device, correction, annotated = settings.device, settings.correction, case.by_frame()
     ocr = _open_engine(settings.engine, settings.language, threads, device) if annotated else None
-    correct = _open_corrector(correction, device, threads).correct if correction else None
+
+    def correct(output: Output, number: int, page: Pixels, lines: list[TextLine]) -> list[TextLine]:
+        plain = None
+        if output.model:  # As in `upscale`, the corrector also sees the plainly enlarged input.
+            [frame] = outputs.frames(output._replace(model=resolve("lanczos")), [number])
+            plain = frame.y
+        return _open_corrector(correction, device, threads).correct(page, lines, plain=plain)
 
     def annotated_frames(output: Output) -> Iterator[Frame]:
         if settings.metrics and output.method != SOURCE:
@@ -76,7 +84,7 @@ def _measure_case(task: tuple[Case, Settings], threads: int) -> Measurements:
 
     with open_outputs(case, settings.protocol, device, threads, bool(settings.metrics)) as outputs:
         if ocr:
-            result.text = read_case(case, annotated_frames, ocr, correct)
+            result.text = read_case(case, annotated_frames, ocr, correct if correction else None)
             for output, readings in result.text.items():
                 readings.doubts = outputs.doubts(output)
         else:
