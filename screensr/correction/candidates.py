@@ -8,15 +8,16 @@ import numpy as np
 
 from screensr.correction.lexicon import Lexicon
 from screensr.correction.protection import is_plain_word, may_change
-from screensr.ocr.ctc import align, log_likelihoods
+from screensr.networks.alphabet import SYMBOLS
+from screensr.ocr.ctc import align, best_path, log_likelihoods
 from screensr.ocr.recogniser import RecognisedLine
 
 _SURE_KNOWN, _SURE_UNKNOWN = math.log(0.97), math.log(0.995)
 """Above these, a word has no rival worth the language model's time."""
 _DOUBTFUL_SPACE = -3.0
 _LONGEST_SPAN = 40
-_LEAST_ODDS = -12.0
-"""Of a rival against what was read, to the recogniser."""
+_LEAST_ODDS = -9.0
+"""Of a rival against the recogniser's best reading, which need not be a word."""
 _RIVALS = 6
 _MARGIN = 5.0
 """How far a rival may trail the best, going by the recogniser and by word frequencies."""
@@ -83,11 +84,12 @@ def _readings(log_probs: np.ndarray, read: str, lexicon: Lexicon) -> dict[str, f
         for text in lexicon.readings(log_probs)
         if text != read and lexicon.knows(text) and all(map(is_plain_word, text.split(" ")))
     ]
-    texts = [read, *rivals]
+    likeliest = "".join(SYMBOLS[code] for code in best_path(log_probs)[0]).strip()
+    texts = [read, likeliest, *rivals]
     scores = log_likelihoods([log_probs] * len(texts), [f" {text} " for text in texts])
     evidence = dict(zip(texts, scores.tolist(), strict=True))
     promise = {text: score + lexicon.prior(text) for text, score in evidence.items()}
-    rivals = [text for text in rivals if evidence[text] > evidence[read] + _LEAST_ODDS]
+    rivals = [text for text in rivals if evidence[text] > scores.max() + _LEAST_ODDS]
     least = max(promise.values()) - _MARGIN
     kept = sorted(rivals, key=promise.__getitem__, reverse=True)[:_RIVALS]
     return {read: evidence[read]} | {text: evidence[text] for text in kept if promise[text] > least}

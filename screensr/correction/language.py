@@ -92,7 +92,7 @@ class Scorer:
         if self._shares_prefixes:
             inputs["attention_mask"] = self._mask(list(rows))
             inputs["position_ids"] = torch.tensor([[len(parent) - 1 for parent in rows]])
-            options["past_key_values"] = self._cache
+            options["cache"] = self._cache
         inputs = {name: tensor.to(self._model.device) for name, tensor in inputs.items()}
         log_probs = self._model(**inputs, **options).logits[0].log_softmax(1, torch.float32)
         picked = log_probs[[rows[p[:-1]] for p in prefixes], [p[-1] for p in prefixes]]

@@ -67,6 +67,7 @@ def test_texts_that_share_cached_prefixes_score_as_they_do_alone(model):
     together = scorer.scores(texts)
     assert together == pytest.approx([model.scorer().scores([t])[0] for t in texts], rel=0.03)
     assert together[0] > together[1] + 5
+    assert 0 < scorer._cache.get_seq_length() < 22  # Alone, they take 26 tokens.
 
 
 def test_a_later_word_decides_an_earlier_one(model):

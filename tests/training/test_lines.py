@@ -94,7 +94,10 @@ def test_the_loss_falls_on_rendered_and_real_lines(name, kind, rendered):
     batch = SAMPLER.batch([torch.from_numpy(field) for field in rows])
     assert batch.known.tolist() == [True, True, False]
     save_checkpoint(Path("labeller"), Recogniser(**SMALL), Description("recogniser", SMALL))
-    recipe = load_recipe(name).model_copy(update={"labeller": "labeller"})
+    teacher = Description("itsrn", {"channels": 8, "hidden": 8, "blocks": 1, "stride": 3})
+    save_checkpoint(Path("teacher.safetensors"), teacher.build(), teacher)
+    changes = {"labeller": "labeller", "teacher": "teacher.safetensors"}
+    recipe = load_recipe(name).model_copy(update=changes)
     task = task_for(kind(**SMALL), recipe, torch.device("cpu"))
     optimiser, losses = torch.optim.Adam(task.parameters(), 2e-3), []
     for _ in range(4):
