@@ -52,7 +52,7 @@ class Original:
         lines = [_line(region) for region in self.regions if region.frame == number]
         finder = None if lines else finder
         if is_image(self.path):
-            rgb = read_image(self.path).on_white()
+            rgb = read_image(self.path).flattened()
             lines = finder(rgb) if finder else lines
             rgb = 255 - rgb if inverted else rgb
             step = (random.randint(-20, 20), random.choice([0, 0, random.randint(-8, 8)]))
