@@ -141,15 +141,18 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """Unicode in any form, or a legacy code page such as Excel's plain CSV has."""
+    """Unicode in any form, or the Western code page of Excel's plain CSV."""
     data = _read_bytes(path)
     with suppress(UnicodeError):  # The detector would reject valid text that looks like noise.
         return data.decode(json.detect_encoding(data))
     from charset_normalizer import from_bytes
 
-    if (text := from_bytes(data, cp_isolation=_WINDOWS_CODE_PAGES).best()) is None:
-        raise ScreensrError(f"{path}: not text in a known encoding; save it as UTF-8")
-    return str(text)
+    # Among other code pages, its best guess for a short text is often wrong.
+    guesses = from_bytes(data, cp_isolation=_WINDOWS_CODE_PAGES)
+    for guess in guesses:
+        if "cp1252" in guess.could_be_from_charset and all(guess.chaos <= g.chaos for g in guesses):
+            return str(guess)
+    raise ScreensrError(f"{path}: not UTF-8 text; save it as UTF-8")
 
 
 def read_json(path: Path) -> Any:

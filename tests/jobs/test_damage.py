@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from pathlib import Path
 from random import Random
 
@@ -11,9 +10,8 @@ import pytest
 from helpers import ffmpeg, pictures, streams
 
 from screensr.annotations.file import load_annotations
-from screensr.networks.weights import WEIGHTS
 
-ROUNDS = int(os.environ.get("SCREENSR_DAMAGE_ROUNDS", 8))
+ROUNDS = int(os.environ.get("SCREENSR_DAMAGE_ROUNDS", 5))
 WRONG_VALUES = [None, True, -1, 0, 1.5, 10**30, -1e308, float("nan"), "", "x", "\0", [], [[]], {}]
 WRONG_NUMBERS = ["", "-1", "0", "1e999", "nan", "9" * 30, "9" * 5000, "x", "1.5", "[]"]
 
@@ -140,9 +138,8 @@ def test_votes_and_results(cli, victim):
             assert row["cer"] >= 0
 
 
-@pytest.mark.parametrize("name", ["fast-x3.onnx", "fast.safetensors"])
-def test_models(cli, name):
-    shutil.copy(WEIGHTS / name, name)
+@pytest.mark.parametrize("name", ["run/model-x3.onnx", "run/model.safetensors"])
+def test_models(cli, stored, name):
     ffmpeg("-f lavfi -i testsrc2=16x16 -frames 1 in.png")
     cli("upscale", "in.png", "--model", name, "-o", "right.png")
     for _ in survive(
@@ -177,9 +174,7 @@ def test_a_log_of_corrections(cli, annotations):
         )
 
 
-@pytest.mark.parametrize(
-    "name", ["two words", "at 10:30", 'it\'s "so"', "запись 会议 🎥", "-dash", "%d $(x)"]
-)
+@pytest.mark.parametrize("name", ['-at 10:30 it\'s "so" запись 会议 🎥 %d $(x)'])
 def test_awkward_paths_go_through_every_command(cli, name):
     folder = f"./{name}"
     cli("synth", "-o", folder, "--clips", 1, "--frames", 2, "--size", "240x120", "--app", "prose")

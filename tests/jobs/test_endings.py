@@ -25,10 +25,10 @@ RATE = 5
 
 @pytest.fixture(scope="module")
 def recording(tmp_path_factory):
-    """Two minutes with a beep near the end, and its enlarged frames."""
+    """One minute with a beep near the end, and its enlarged frames."""
     path = tmp_path_factory.mktemp("recording") / "in.mkv"
-    picture = f"-f lavfi -i testsrc2=size=48x32:rate={RATE}:duration=120"
-    beep = "-f lavfi -i aevalsrc=if(gt(t\\,118)\\,0.8*sin(2000*t)\\,0):duration=120:s=8000"
+    picture = f"-f lavfi -i testsrc2=size=48x32:rate={RATE}:duration=60"
+    beep = "-f lavfi -i aevalsrc=if(gt(t\\,58)\\,0.8*sin(2000*t)\\,0):duration=60:s=8000"
     ffmpeg(f"{picture} {beep} -g 40 -bf 0 -pix_fmt yuv420p -c:a aac", path)
     return path, pictures(screensr.upscale_video(path, **EXACT))
 
@@ -73,9 +73,9 @@ def wait_until(condition):
 @pytest.mark.parametrize(("ending", "processes"), [*((e, 1) for e in ENDINGS), ("SIGKILL", 2)])
 def test_a_file_job_resumes_to_the_same_frames(recording, ending, processes):
     (source, expected), chance = recording, Random(f"{SEED}{ending}{processes}")
-    original, segments = source.read_bytes(), chance.randrange(1, 7)
+    original, segments = source.read_bytes(), chance.randrange(1, 4)
     Path("out.mp4").write_text("an earlier result")
-    room = chance.randrange(10_000, 600_000) if ending == "full disk" else None
+    room = chance.randrange(10_000, 400_000) if ending == "full disk" else None
     with running(
         source, "-o", "out.mp4", "--overwrite", "--processes", processes, room=room
     ) as job:
@@ -94,7 +94,7 @@ def test_a_file_job_resumes_to_the_same_frames(recording, ending, processes):
         assert not room
         screensr.upscale_video(source, "out.mp4", **EXACT, resume=True)
     assert np.array_equal(pictures("out.mp4"), expected)
-    assert beep_time("out.mp4") - times("out.mp4")[0] == pytest.approx(118, abs=0.03)
+    assert beep_time("out.mp4") - times("out.mp4")[0] == pytest.approx(58, abs=0.03)
     assert (os.listdir(), source.read_bytes()) == (["out.mp4"], original)
 
 

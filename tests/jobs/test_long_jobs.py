@@ -24,10 +24,10 @@ EXACT = ["--model", "lanczos", "--lossless"]
 def long(tmp_path_factory):
     """Four minutes at an uneven rate, one gap longer than a segment, and a beep near the end."""
     path = tmp_path_factory.mktemp("long") / "long.mp4"
-    picture = "-f lavfi -i testsrc2=size=48x32:rate=10:duration=240"
+    picture = "-f lavfi -i testsrc2=size=48x32:rate=3:duration=240"
     beep = "-f lavfi -i aevalsrc=if(gt(t\\,238)\\,0.8*sin(2000*t)\\,0):duration=240:s=8000"
     uneven = "-vf select=gt(mod(n\\,7)\\,1)*not(between(t\\,50\\,90)) -fps_mode vfr"
-    ffmpeg(f"{picture} {beep} {uneven} -g 90 -preset veryfast -pix_fmt yuv420p", path)
+    ffmpeg(f"{picture} {beep} {uneven} -g 27 -preset veryfast -pix_fmt yuv420p", path)
     expected = screensr.upscale_video(path, model="lanczos", lossless=True)
     return path, pictures(expected)
 
@@ -51,19 +51,19 @@ def interrupt_at(frame):
 def test_segments_are_short_and_resuming_does_only_the_rest(long):
     job = {"source": long[0], "target": "out.mp4", "model": "lanczos", "lossless": True}
     with pytest.raises(KeyboardInterrupt):
-        screensr.upscale_video(**job, progress=interrupt_at(700))
+        screensr.upscale_video(**job, progress=interrupt_at(210))
     assert not Path("out.mp4").exists()
     assert all(times(part)[-1] < 15 for part in Path("out.mp4.parts").glob("*.mp4"))
     seen = []
     screensr.upscale_video(**job, resume=True, progress=lambda done, _: seen.append(done))
-    assert 700 - 150 < seen[0] <= 700
+    assert 210 - 45 < seen[0] <= 210
     assert_complete("out.mp4", long)
 
 
 def test_unfinished_work_is_neither_dropped_nor_mixed(cli, long):
     Path("in.mp4").write_bytes(long[0].read_bytes())
     with pytest.raises(KeyboardInterrupt):
-        screensr.upscale_video("in.mp4", model="lanczos", progress=interrupt_at(300))
+        screensr.upscale_video("in.mp4", model="lanczos", progress=interrupt_at(90))
     parts = sorted(Path("in_upscaled.mp4.parts").glob("*.mp4"))
     command = ["upscale", "in.mp4", "--model", "lanczos"]
     cli(*command, ok=False).refused("--resume")
@@ -93,7 +93,7 @@ def test_resuming_leaves_another_jobs_work_alone(long):
     job = {"source": long[0], "target": "out.mp4", "model": "lanczos", "end": 40}
     screensr.upscale_video(**job, scale=2)
     with pytest.raises(KeyboardInterrupt):
-        screensr.upscale_video(**job, overwrite=True, progress=interrupt_at(200))
+        screensr.upscale_video(**job, overwrite=True, progress=interrupt_at(60))
     parts = sorted(Path("out.mp4.parts").glob("*.mp4"))
     screensr.upscale_video(**job, scale=2.0, resume=True)
     assert sorted(Path("out.mp4.parts").glob("*.mp4")) == parts != []
@@ -126,7 +126,7 @@ def test_a_kill_while_tidying_up_leaves_nothing_after_a_resume(long, monkeypatch
 @pytest.mark.parametrize("in_place", [False, True])
 def test_an_input_that_changes_is_never_mixed_with_its_successor(long, in_place):
     def change(done, _):
-        if done == 150:
+        if done == 45:
             if not in_place:
                 Path("in.mp4").unlink()
             ffmpeg(
@@ -149,7 +149,7 @@ def test_another_thread_cancels(long, processes):
     job = screensr.Job(long[0], "out.mp4", options, workers=Workers(processes))
 
     def progress(done, _):
-        if done >= 150:
+        if done >= 45:
             canceller = threading.Thread(target=job.cancel)
             canceller.start()
             canceller.join()

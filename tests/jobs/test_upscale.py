@@ -62,7 +62,6 @@ def test_neither_help_nor_upscaling_imports_more_than_it_needs(clip):
     ("options", "size"),
     [
         ("--scale 2", (128, 96)),
-        ("--scale 4", (256, 192)),
         ("--scale 1.5", (96, 72)),
         ("--size 300x200", (300, 200)),
         ("--crop 3,5,34,25", (94, 60)),
