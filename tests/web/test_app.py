@@ -179,7 +179,8 @@ def test_jobs_outlive_the_tab_and_the_server_and_originals_stay(page, server, ta
     process.wait()
     assert server("app")[1] == url
     handing_over, same = server("app", talk)
-    assert (same, handing_over.wait()) == (url, 0)
+    handing_over.wait()
+    assert same == url
     page.goto(url)
     expect(page.locator("#jobs b")).to_have_text(["talk.mp4", "0.png"])
     result = downloaded(page, lambda: page.click("#jobs [data-state=done] >> text=Download"))

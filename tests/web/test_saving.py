@@ -137,7 +137,7 @@ def test_edits_survive_restarts_reloads_lost_answers_and_two_tabs(page, server, 
     actions = ["type"] * 22 + ["replace"] * 6 + ["lose"] * 6 + ["reload", "close", "server"] * 4
     chance.shuffle(actions)
     for number, action in enumerate(actions, len(names)):
-        tab, is_up = chance.choice(tabs), process.poll() is None
+        tab, is_up = chance.choice(tabs), process.is_running()
         if action == "server" and is_up:
             process.kill()
             process.wait()
