@@ -8,10 +8,10 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from screensr.core.files import write_text
+from screensr.core.files import log_path, write_text
 from screensr.core.frame import Frame
 from screensr.core.machine import cores
-from screensr.correction.log import Change, load_log, log_path
+from screensr.correction.log import Change, load_log
 from screensr.inference.catalog import SHIPPED
 from screensr.inference.doubt import open_doubt
 from screensr.video.convert import resize, to_rgb

@@ -12,7 +12,9 @@ import pytest
 @pytest.fixture(scope="session")
 def fork_server():
     command = [sys.executable, Path(__file__).with_name("fork_server.py")]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as forks:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as forks:
         yield forks
 
 

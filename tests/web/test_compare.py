@@ -15,8 +15,9 @@ from PIL import Image
 from playwright.sync_api import expect
 from web.browsing import MARKUP
 
+from screensr.core.files import log_path
 from screensr.core.frame import Size
-from screensr.correction.log import Change, Log, log_path
+from screensr.correction.log import Change, Log
 from screensr.video.convert import from_rgb
 from screensr.web.doubt import doubt_tint
 
