@@ -38,6 +38,7 @@ ARCHITECTURES = {
 HELPERS = {
     "reader": ("reader", "Reader"),
     "recogniser": ("recogniser", "Recogniser"),
+    "small-recogniser": ("small_recogniser", "SmallRecogniser"),
     "redraw": ("redraw", "Redraw"),
 }
 """The module and the class of the networks that the same loop trains, but that do not enlarge."""

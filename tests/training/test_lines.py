@@ -48,7 +48,7 @@ def screenshot():
 def test_a_rendered_patch_shows_its_label_at_its_centres(rendered):
     reader, offsets = shipped.Recogniser(), []
     samples = list(zip(*rendered, strict=True))[::5]
-    for luma, _, _, box, _, codes, centres in samples:
+    for luma, _, _, _, box, _, codes, centres in samples:
         [line] = reader.read(luma[0], luma[0], [Box(*box.tolist())])
         found, starts, stops = (field[1:-1] for field in best_path(line.log_probs))
         if found.tolist() == codes[codes > 0].tolist():
@@ -75,7 +75,7 @@ def test_the_exported_recogniser_reads_a_page_as_training_reads_a_patch(rendered
     life_size = (strips.down[:, 0] == 1).nonzero()[:, 0].tolist()
     assert life_size
     for n in life_size:
-        page = rendered[2][::10][n, 0]
+        page = rendered[3][::10][n, 0]
         [line] = reader.read(page, page, [Box(*batch.boxes[n].tolist())])
         own = log_probs[n, : len(line.log_probs) - 2].numpy()
         assert np.abs(line.log_probs[1:-1] - own).mean() < 0.02
@@ -94,10 +94,7 @@ def test_the_loss_falls_on_rendered_and_real_lines(name, kind, rendered):
     batch = SAMPLER.batch([torch.from_numpy(field) for field in rows])
     assert batch.known.tolist() == [True, True, False]
     save_checkpoint(Path("labeller"), Recogniser(**SMALL), Description("recogniser", SMALL))
-    teacher = Description("itsrn", {"channels": 8, "hidden": 8, "blocks": 1, "stride": 3})
-    save_checkpoint(Path("teacher.safetensors"), teacher.build(), teacher)
-    changes = {"labeller": "labeller", "teacher": "teacher.safetensors"}
-    recipe = load_recipe(name).model_copy(update=changes)
+    recipe = load_recipe(name).model_copy(update={"labeller": "labeller"})
     task = task_for(kind(**SMALL), recipe, torch.device("cpu"))
     optimiser, losses = torch.optim.Adam(task.parameters(), 2e-3), []
     for _ in range(4):

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import torch
 from onnxruntime.quantization import quantize_dynamic
+from torch import nn
 from torch.export import Dim
 
 from screensr.core.files import atomic
 from screensr.networks.alphabet import DRAWN_HEIGHT, STRIP_HEIGHT
-from screensr.networks.recogniser import Recogniser
 from screensr.networks.redraw import Redraw
 
 
-def export_line_network(network: Recogniser | Redraw, path: Path) -> None:
+def export_line_network(network: nn.Module, path: Path) -> None:
     """The inputs are named as `forward` names them. Linear layers, most of the work, are int8."""
-    if isinstance(network, Recogniser):
+    if not isinstance(network, Redraw):
         example = [torch.rand(1, 2, STRIP_HEIGHT, 64)]
         sides = [{3: 4 * Dim("positions")}]
     else:

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from screensr.core.frame import Box
+from screensr.core.frame import Box, Pixels
+from screensr.inference.upscaler import Upscaler
 from screensr.networks.alphabet import symbol_codes
 from screensr.training.data.degrading import Degraded, degrade
 from screensr.training.data.patches import plainly_enlarged
@@ -24,11 +25,14 @@ _STRIDE = 3
 _ALIGNMENT = 2 * _STRIDE
 """A patch starts at a multiple of this, as the tiles of a restoring network do."""
 _TALLEST = 40
+_LEAST_RESTORED_SHRINK = 2.2
 
 
 class LineBatch(NamedTuple):
     plain: Tensor
     """(N, 3, H, W) Y'CbCr from 0 to 1: what was received, enlarged plainly."""
+    restored: Tensor
+    """(N, 1, H, W) luma; the plain one where the sampler restored nothing."""
     sharp: Tensor
     """(N, 1, H, W) luma."""
     boxes: Tensor
@@ -46,6 +50,8 @@ class LineSampler:
     """Packs lines into a sheet before it is degraded, since coding is most of the work."""
 
     data: Data
+    model: str | None = None
+    """What restores the sheets that are small enough to be cheap."""
 
     def __call__(self, original: Original | None, random: Random) -> list[tuple[np.ndarray, ...]]:
         if original is None:
@@ -56,23 +62,33 @@ class LineSampler:
         if not lines:
             return []
         shot, mixtures = Shot([from_rgb(rgb)], None, lines), self.data.degradations
+        count = 1 if self.model else _VARIANTS
         samples = (
             degrade(shot, mix, self.data, random, PATCH.width + 2 * _ALIGNMENT)
-            for mix in random.choices(mixtures, [mix.weight for mix in mixtures], k=_VARIANTS)
+            for mix in random.choices(mixtures, [mix.weight for mix in mixtures], k=count)
         )
-        groups = (_patches(plainly_enlarged(sample, _STRIDE, random), random) for sample in samples)
+        groups = (_patches(*self._enlarged(sample, random), random) for sample in samples)
         return [group for group in groups if group]
 
+    def _enlarged(self, sample: Degraded, random: Random) -> tuple[Degraded, Pixels]:
+        """The sample plainly enlarged, and its restored luma."""
+        received, size = sample.frames[-1], sample.sharp.size
+        if self.model and size.width > _LEAST_RESTORED_SHRINK * received.size.width:
+            restored = Upscaler(self.model, size=size, device="cpu", threads=1).push(received)
+            return plainly_enlarged(sample._replace(is_aligned=True), _STRIDE, random), restored.y
+        sample = plainly_enlarged(sample, _STRIDE, random)
+        return sample, sample.frames[0].y
+
     def batch(self, tensors: list[Tensor]) -> LineBatch:
-        luma, chroma, sharp = (tensor / 255 for tensor in tensors[:3])
+        luma, chroma, restored, sharp = (tensor / 255 for tensor in tensors[:4])
         plain = torch.cat([luma, functional.interpolate(chroma, scale_factor=2)], 1)
-        return LineBatch(plain, sharp, *tensors[3:])
+        return LineBatch(plain, restored, sharp, *tensors[4:])
 
     def share(self, shapes: tuple[tuple[int, ...], ...]) -> float:
         return 1
 
 
-def _patches(sample: Degraded, random: Random) -> tuple[np.ndarray, ...]:
+def _patches(sample: Degraded, restored: Pixels, random: Random) -> tuple[np.ndarray, ...]:
     """The arrays that `LineSampler.batch` takes, or none if no line fits."""
     [plain], rows = sample.frames, []
     chroma = np.stack([plain.u[::2, ::2], plain.v[::2, ::2]])
@@ -90,9 +106,9 @@ def _patches(sample: Degraded, random: Random) -> tuple[np.ndarray, ...]:
         edges = np.add(line.edges, left - area.left)
         codes[: len(line.text)] = symbol_codes(line.text)
         centres[: len(line.text)] = (edges[:-1] + edges[1:]) / 2
-        luma, sharp = (frame.y[None, *area.slices] for frame in (plain, sample.sharp))
-        box, is_known = line.box.moved(-area.left, -area.top), line.kind != "found"
+        luma, *others = (y[None, *area.slices] for y in (plain.y, restored, sample.sharp.y))
+        pixels = luma, chroma[:, *area.scaled(0.5).slices], *others
         rows.append(
-            (luma, chroma[:, *area.scaled(0.5).slices], sharp, box, is_known, codes, centres)
+            (*pixels, line.box.moved(-area.left, -area.top), line.kind != "found", codes, centres)
         )
     return tuple(np.array(field) for field in zip(*rows, strict=True))

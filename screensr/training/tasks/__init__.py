@@ -7,6 +7,7 @@ from screensr.networks.network import Network
 from screensr.networks.reader import Reader
 from screensr.networks.recogniser import Recogniser
 from screensr.networks.redraw import Redraw
+from screensr.networks.small_recogniser import SmallRecogniser
 from screensr.training.recipe import Recipe
 from screensr.training.tasks.reading import Reading
 from screensr.training.tasks.recognising import Recognising
@@ -18,7 +19,7 @@ from screensr.training.tasks.upscaling import Upscaling
 def task_for(network: nn.Module, recipe: Recipe, device: torch.device) -> Task:
     if isinstance(network, Reader):
         return Reading(network, recipe, device)
-    if isinstance(network, Recogniser):
+    if isinstance(network, Recogniser | SmallRecogniser):
         return Recognising(network, recipe, device)
     if isinstance(network, Redraw):
         return Redrawing(network, recipe, device)

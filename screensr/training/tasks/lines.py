@@ -3,11 +3,9 @@
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from screensr.networks.export.lines import export_line_network
-from screensr.networks.recogniser import Recogniser
-from screensr.networks.redraw import Redraw
 from screensr.training.data.lines import LineBatch, LineSampler
 from screensr.training.data.sources import Original
 from screensr.training.recipe import Data, Recipe
@@ -16,20 +14,22 @@ from screensr.training.teacher import Teacher
 
 
 class LineTask(Task):
-    network: Recogniser | Redraw
+    """A GPU restores every batch afresh. A CPU restores a sheet once, in int8, as it is made."""
 
-    def __init__(self, network: Recogniser | Redraw, recipe: Recipe, device: torch.device) -> None:
+    def __init__(self, network: nn.Module, recipe: Recipe, device: torch.device) -> None:
         super().__init__()
         if not recipe.teacher:
             raise ValueError("needs a teacher: the model that restores the lines")
-        self.network, self._teacher = network, Teacher(recipe.teacher, [1], device)
+        self.network, self._model = network, recipe.teacher
+        self._teacher = Teacher(recipe.teacher, [1], device) if device.type == "cuda" else None
 
     def sampler(self, data: Data) -> LineSampler:
-        return LineSampler(data)
+        return LineSampler(data, None if self._teacher else self._model)
 
     def pictures(self, batch: LineBatch) -> Tensor:
         """(N, 3, H, W) luma: plainly enlarged, restored and sharp."""
-        return torch.cat([batch.plain[:, :1], self._teacher.run(batch.plain).luma, batch.sharp], 1)
+        restored = self._teacher.run(batch.plain).luma if self._teacher else batch.restored
+        return torch.cat([batch.plain[:, :1], restored, batch.sharp], 1)
 
     def export(self, checkpoint: Path, originals: list[Original]) -> list[Path]:
         export_line_network(self.network, path := checkpoint.with_suffix(".onnx"))

@@ -1,12 +1,13 @@
 """Training the recogniser of damaged lines."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from screensr.networks.alphabet import STEP
 from screensr.networks.precision import mixed_precision
-from screensr.networks.recogniser import Recogniser
 from screensr.training.data.line_strips import LineStrips, best_paths
 from screensr.training.data.lines import LineBatch
 from screensr.training.tasks.lines import LineTask
@@ -18,13 +19,12 @@ _SELF_LABELLED_FROM = 0.15
 """The share of the schedule after which it reads sharp text well enough to label it."""
 _LEAST_LABEL_PROBABILITY = 0.6
 _ANCHOR_WEIGHT = 0.05
+_WIDTHS = 6
 
 
 class Recognising(LineTask):
     """Rendered lines have known text. A real line's label is the network's own reading of the
     sharp original, which is how it learns the fonts that cannot be installed."""
-
-    network: Recogniser
 
     def forward(self, batch: LineBatch, done: float) -> Tensor:
         strips = LineStrips.around(batch.boxes, jitter=True)
@@ -61,14 +61,24 @@ class Recognising(LineTask):
 
     def _read(self, pictures: Tensor, strips: LineStrips) -> Tensor:
         with mixed_precision(pictures.device):
-            log_probs: Tensor = self.network(pictures, strips.inside)
-        return log_probs
+            if pictures.is_cuda:
+                return torch.as_tensor(self.network(pictures, strips.inside))
+            # Half of the columns are padding, which a CPU skips by reading like widths together.
+            widths, order = strips.inside.sum(1).sort()
+            parts = []
+            for rows, largest in zip(order.chunk(_WIDTHS), widths.chunk(_WIDTHS), strict=True):
+                width = math.ceil(largest[-1] / 16) * 16
+                part = self.network(pictures[rows, :, :, :width], strips.inside[rows, :width])
+                parts.append(functional.pad(part, (0, 0, 0, (pictures.shape[3] - width) // STEP)))
+        return torch.cat(parts)[order.argsort()]
 
     @torch.no_grad()
     def _labels(
         self, batch: LineBatch, pictures: Tensor, strips: LineStrips
     ) -> tuple[Tensor, Tensor]:
         """(N, LONGEST) codes, and (N,) whether each line has a label that can be trusted."""
+        is_needed = ~batch.known[:, None] | (strips.inside.cumsum(1) <= 16)
+        strips = strips._replace(inside=strips.inside & is_needed)
         log_probs = self._read(pictures[:, 2:].expand(-1, 2, -1, -1), strips)
         own = best_paths(log_probs, strips).codes
         is_sure = ((-_ctc(log_probs, own, strips)).exp() > _LEAST_LABEL_PROBABILITY) & (
