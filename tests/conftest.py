@@ -16,6 +16,15 @@ from helpers import SCREENSR, STORED, ffmpeg
 
 from screensr.cli.main import main
 
+# These halve Chromium's work. The list of features replaces Playwright's, so it repeats some.
+CHROMIUM_ARGUMENTS = [
+    "--disable-background-networking",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,"
+    "SpareRendererForSitePerProcess,MediaRouter,OptimizationHints,Translate,PaintHolding",
+]
+
 
 class Result(NamedTuple):
     status: int
@@ -100,7 +109,7 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            executable_path=shutil.which("chromium"), args=CHROMIUM_ARGUMENTS
         )
 
 
@@ -116,19 +125,3 @@ def page(browser):
     yield context.new_page()
     context.close()
     assert not faults
-
-
-@pytest.fixture
-def server():
-    """Starts a command that prints a URL, and returns the process and the URL."""
-    processes = []
-
-    def start(*arguments):
-        command = [*SCREENSR, *map(str, arguments), "--no-browser"]
-        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        return processes[-1], processes[-1].stdout.readline().strip()
-
-    yield start
-    for process in processes:
-        process.terminate()
-        process.communicate()

@@ -11,11 +11,11 @@ import pytest
 import typer
 from helpers import STORED, ffmpeg
 
-from screensr.cli.main import app
+from screensr.cli.main import build_app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(build_app()).commands
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 # Examples that serve a page, train, or need a stream, a cluster or a download. Here they are only
