@@ -27,6 +27,7 @@ def server(fork_server):
         request = [os.getcwd(), dict(os.environ), [*map(str, arguments), "--no-browser"]]
         print(json.dumps(request), file=fork_server.stdin, flush=True)
         processes.append(psutil.Process(int(next(filter(is_number, fork_server.stdout)))))
+        print(file=fork_server.stdin, flush=True)
         return processes[-1], fork_server.stdout.readline().strip()
 
     def is_number(line):
