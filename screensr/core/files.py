@@ -23,6 +23,8 @@ UNFINISHED_SUFFIX = ".parts"
 """Of the folder that holds a job's work until it is done."""
 _LARGEST_TEXT = 256 << 20
 _WINDOWS_CODE_PAGES = "cp1252 cp1250 cp1251 cp1253 cp1254 cp932 gbk cp949 cp950".split()
+_OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{4}")
+"""No Western word has so many accented letters in a row."""
 # Pillow recognises these, but cannot decode them itself.
 _NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
 _ANIMATIONS = {"AVIF", "FLI", "GIF", "PNG", "WEBP"}
@@ -148,7 +150,11 @@ def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     # Among other code pages, its best guess for a short text is often wrong.
-    guesses = from_bytes(data, cp_isolation=_WINDOWS_CODE_PAGES)
+    guesses = (
+        []
+        if _OTHER_SCRIPT.search(data)
+        else list(from_bytes(data, cp_isolation=_WINDOWS_CODE_PAGES))
+    )
     for guess in guesses:
         if "cp1252" in guess.could_be_from_charset and all(guess.chaos <= g.chaos for g in guesses):
             return str(guess)
