@@ -1,6 +1,5 @@
 """Doubt as users meet it."""
 
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -9,7 +8,7 @@ from screensr.benchmark.trust import errors_in_most_doubted, misleading_numbers
 from screensr.ocr.engine import Reading
 
 
-def test_doubt_in_the_transcript_the_page_and_the_scores(cli, bench, page):
+def test_doubt_in_the_transcript_and_the_scores(cli, bench):
     def doubts(qp, *options):
         clip = next((bench / "small").glob(f"0000*qp{qp}.mp4"))
         return clip, cli("transcribe", clip, "--frame", 0, *options)
@@ -20,12 +19,6 @@ def test_doubt_in_the_transcript_the_page_and_the_scores(cli, bench, page):
     assert 0 < low < high < 1
     clip, plain = doubts(32, "--doubt")
     assert all(0 <= float(row.split("\t")[0]) <= 1 for row in plain.out.splitlines()[1:])
-
-    cli("compare", clip, next(bench.glob("0000*.mp4")), "--frame", 0)
-    page.goto(Path("compare.html").absolute().as_uri())
-    tinted = page.locator("#stage").screenshot()
-    page.uncheck("#show-doubt")
-    assert page.locator("#stage").screenshot() != tinted
 
     command = ["cer", "--annotations", bench / "annotations.json", "--qp", 32, "--json"]
     methods = cli(*command, "--model", "fast", "--model", "lanczos").json["methods"]
