@@ -18,6 +18,7 @@ from screensr.ocr.lines import in_rows, overlaps, same_row
 _SEEN_HEIGHT = 7
 """The height in pixels at which the engine sees the lowest words."""
 _SMALLEST_SCALE = 0.3
+_LOWEST_LINE = 8
 _FAINTEST = 6
 """The least contrast of ink, in levels."""
 _FAINTEST_RULE = 4
@@ -132,6 +133,13 @@ def _has_rule(page: Pixels, gap: Box) -> bool:
     shade = pixels[emptiest].mean(0)[max(0, gap.left - box.left - 3) : gap.right - box.left + 3]
     left, right = shade[:-6] - shade[3:-3], shade[6:] - shade[3:-3]
     return bool(((left * right > 0) & (np.minimum(abs(left), abs(right)) > _FAINTEST_RULE)).any())
+
+
+def refitted(page: Pixels, line: Box) -> Box:
+    """To the ink of a sharper page, where blur no longer widens it. A lone mark keeps its box."""
+    top, bottom = _inked_rows(page, line)
+    is_line = line.size.width > 1.5 * line.size.height and bottom - top >= _LOWEST_LINE
+    return line._replace(top=top, bottom=bottom) if is_line else line
 
 
 def _inked_rows(page: Pixels, rough: Box) -> tuple[int, int]:

@@ -9,6 +9,9 @@ import math
 SURE = 0.9
 """The confidence from which a word is sure."""
 
+CLEAR = 0.9
+"""The recogniser's probability from which a word gets no restoring and no second opinion."""
+
 CALIBRATION = {"number": (1.0, 0.0), "word": (1.0, 0.0)}
 """The slope and the intercept, from the recogniser's log odds to the true ones."""
 
@@ -26,7 +29,3 @@ def log_odds(probability: float) -> float:
 def calibrated(text: str, probability: float) -> float:
     slope, intercept = CALIBRATION[kind_of(text)]
     return round(1 / (1 + math.exp(-slope * log_odds(probability) - intercept)), 4)
-
-
-def is_sure(text: str, probability: float) -> bool:
-    return calibrated(text, probability) >= SURE

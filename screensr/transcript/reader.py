@@ -10,12 +10,14 @@ import numpy as np
 from screensr.core.frame import Box, Pixels
 from screensr.core.machine import cores
 from screensr.networks.alphabet import FOREIGN
-from screensr.ocr.detection import inked_columns
+from screensr.ocr.detection import inked_columns, refitted
 from screensr.ocr.engine import Ocr
+from screensr.ocr.engines.rapid import RapidOcr
 from screensr.ocr.lines import TextLine, read_boxes, share_out
 from screensr.ocr.recogniser import RecognisedLine, Recogniser
-from screensr.transcript.confidence import SURE, calibrated, is_sure
+from screensr.transcript.confidence import CLEAR, SURE, calibrated
 from screensr.transcript.lines import Line, Word
+from screensr.transcript.numbers import choose_numbers
 from screensr.transcript.recording import Sample
 from screensr.transcript.scripts import HAN, UNKNOWN, ScriptReader
 from screensr.transcript.second_opinion import reconsider
@@ -32,7 +34,7 @@ class LineReader:
     Either way it is the own recogniser that places the words and says how likely each is.
     """
 
-    def __init__(self, rapid: Ocr, chosen: Ocr | None = None) -> None:
+    def __init__(self, rapid: RapidOcr, chosen: Ocr | None = None) -> None:
         self._recogniser, self._rapid, self._chosen = Recogniser(cores()), rapid, chosen
         self.scripts = ScriptReader(rapid)
 
@@ -46,15 +48,17 @@ class LineReader:
             read; and the boxes that were restored.
         """
         plain = restored = sample.plain
+        boxes = list(boxes)
         seen = self._recogniser.read(plain, plain, boxes)
         hard = [n for n, box in enumerate(boxes) if self._chosen or _is_hard(seen[n], box)]
         if hard_boxes := [boxes[n] for n in hard]:
             restored = sample.restored_in(hard_boxes)
-            for n, line in zip(
-                hard, self._recogniser.read(plain, restored, hard_boxes), strict=True
-            ):
-                seen[n] = line
+            tight = [refitted(restored, box) for box in hard_boxes]
+            again = self._recogniser.read(plain, restored, tight)
+            for n, box, line in zip(hard, tight, again, strict=True):
+                boxes[n], seen[n] = box, line
         if not self._chosen:
+            seen = choose_numbers(self._rapid, restored, seen, boxes)
             seen = reconsider(self._rapid, restored, seen, boxes)
         words = [_words(line, restored, box) for line, box in zip(seen, boxes, strict=True)]
         if self._chosen:
@@ -81,7 +85,7 @@ class LineReader:
 
 
 def _is_hard(line: RecognisedLine, box: Box) -> bool:
-    doubted = not all(is_sure(word.text, word.probability) for word in line.words)
+    doubted = min((word.probability for word in line.words), default=0) < CLEAR
     return box.size.height < _LARGE and (doubted or line.foreign > 0)
 
 

@@ -16,7 +16,8 @@ from screensr.ocr.ctc import log_likelihoods
 from screensr.ocr.engine import Ocr, true_runs
 from screensr.ocr.lines import TextLine, read_boxes, share_out
 from screensr.ocr.recogniser import RecognisedLine, RecognisedWord
-from screensr.transcript.confidence import is_sure, log_odds
+from screensr.transcript.confidence import CLEAR, log_odds
+from screensr.transcript.number_formats import is_number
 from screensr.transcript.scripts import HAN, count_letters
 
 _WEIGHT = 0.8
@@ -32,7 +33,7 @@ def reconsider(
 ) -> list[RecognisedLine]:
     """The same lines, with each run of doubted words confirmed, doubted more, or replaced."""
     runs = [(n, run) for n, line in enumerate(lines) if not line.foreign for run in _doubted(line)]
-    readings = read_boxes(ocr, page, [_around(lines[n].words, run, boxes[n]) for n, run in runs])
+    readings = read_boxes(ocr, page, [around(lines[n].words, run, boxes[n]) for n, run in runs])
     words = [list(line.words) for line in lines]
     for (n, run), reading in reversed(list(zip(runs, readings, strict=True))):
         words[n][run] = _weighed(lines[n], words[n][run], reading)
@@ -40,11 +41,11 @@ def reconsider(
 
 
 def _doubted(line: RecognisedLine) -> list[slice]:
-    doubted = [not is_sure(word.text, word.probability) for word in line.words]
+    doubted = [w.probability < CLEAR and not is_number(w.text) for w in line.words]
     return [slice(*run) for run in true_runs(np.array(doubted, bool))]
 
 
-def _around(words: list[RecognisedWord], run: slice, line: Box) -> Box:
+def around(words: list[RecognisedWord], run: slice, line: Box) -> Box:
     """A run's part of its line, out to the middle of the spaces at its ends."""
     gaps = ((a.box.right + b.box.left) // 2 for a, b in itertools.pairwise(words))
     edges = [line.left, *gaps, line.right]

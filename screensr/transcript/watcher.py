@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from screensr.core.choices import Device
 from screensr.core.frame import Box, Size
+from screensr.core.machine import cores
 from screensr.correction.settings import TextCorrection
 from screensr.inference.doubt import Doubt
 from screensr.ocr.engines import open_engine
+from screensr.ocr.engines.rapid import RapidOcr
 from screensr.ocr.lines import TextLine
 from screensr.ocr.tracker import LineTracker, Track
 from screensr.transcript.activity import Activity
@@ -34,7 +36,7 @@ class SampleReader:
     ) -> None:
         name = engine or (language and "rapidocr")
         chosen = open_engine(name, language, device=device) if name else None
-        self.detector = open_engine("rapidocr")
+        self.detector = RapidOcr(None, cores())
         self._reader = LineReader(self.detector, chosen)
         self._corrector = correction.open(device) if correction else None
         self._doubt, self._seen = doubt, Counter[str]()

@@ -4,7 +4,7 @@ They are run directly, since RapidOCR's pipeline drops doubtful lines, shrinks l
 may turn a line upside down, all of which would distort an error rate.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib.util import find_spec
@@ -58,6 +58,14 @@ class RapidOcr:
         return open_session(_model("det"), self._threads)
 
     def read(self, lines: Sequence[Pixels]) -> list[Reading]:
+        return self._recognise(lines, self._decode)
+
+    def probs_of(self, characters: str, lines: Sequence[Pixels]) -> list[np.ndarray]:
+        """For each line, CTC's (steps, characters) probabilities of just these characters."""
+        codes = [self._alphabet.index(character) for character in characters] if lines else []
+        return self._recognise(lines, lambda probs: probs[:, codes])
+
+    def _recognise[T](self, lines: Sequence[Pixels], decode: Callable[[np.ndarray], T]) -> list[T]:
         """Only lines of equal width share a batch, so a reading never depends on the others."""
         by_width: dict[int, list[int]] = {}
         for number, line in enumerate(lines):
@@ -70,13 +78,15 @@ class RapidOcr:
             for start in range(0, len(numbers), step)
         ]
 
+        if not batches:  # The network is slow to load, and often not needed.
+            return []
         recogniser = self._recogniser
 
-        def run(batch: tuple[int, list[int]]) -> dict[int, Reading]:
+        def run(batch: tuple[int, list[int]]) -> dict[int, T]:
             width, numbers = batch
             scaled = [np.asarray(cv2.resize(lines[n], (width, _HEIGHT)), np.uint8) for n in numbers]
             [probs] = recogniser.run(None, {"x": _tensor(scaled)})
-            return dict(zip(numbers, map(self._decode, probs), strict=True))
+            return dict(zip(numbers, map(decode, probs), strict=True))
 
         with ThreadPoolExecutor(self._threads) as pool:
             readings = {
