@@ -17,7 +17,7 @@ def test_doubt_in_the_transcript_and_the_scores(cli, bench):
         np.mean([ln["doubt"] for ln in doubts(qp, "--json")[1].json["lines"]]) for qp in (17, 32)
     )
     assert 0 < low < high < 1
-    clip, plain = doubts(32, "--doubt")
+    _, plain = doubts(32, "--doubt")
     assert all(0 <= float(row.split("\t")[0]) <= 1 for row in plain.out.splitlines()[1:])
 
     command = ["cer", "--annotations", bench / "annotations.json", "--qp", 32, "--json"]
