@@ -24,6 +24,8 @@ _FAINTEST = 6
 _FAINTEST_RULE = 4
 _INK = 0.25
 """The share of a line's contrast from which a column holds ink."""
+_RINGING = 0.15
+"""The share of a line's steepest step that a codec's noise may reach."""
 _WORD_GAP, _CELL_GAP = 0.4, 1.3
 """As shares of a line's height: the gaps that end a word, and a line."""
 
@@ -145,7 +147,10 @@ def refitted(page: Pixels, line: Box) -> Box:
 def _inked_rows(page: Pixels, rough: Box) -> tuple[int, int]:
     """From the densest row outwards, until the ink ends or another line's begins."""
     box = rough._replace(top=rough.top - 2, bottom=rough.bottom + 2) & Box.of(page)
-    profile = np.abs(np.diff(page[box.slices].astype(np.float32), axis=1)).sum(1)
+    steps = np.abs(
+        np.diff(page[box.slices].astype(np.float32), axis=1, append=page[box.slices][:, -1:])
+    )
+    profile = (steps - _RINGING * steps.max()).clip(0).sum(1)
     profile -= profile.min()
     quarter = len(profile) // 4
     peak = quarter + int(profile[quarter : len(profile) - quarter].argmax())
@@ -153,7 +158,7 @@ def _inked_rows(page: Pixels, rough: Box) -> tuple[int, int]:
     def reach(values: np.ndarray) -> int:
         lowest = np.minimum.accumulate(values)
         rises = (lowest < 0.2 * values[0]) & (values > lowest + 0.15 * values[0])
-        stop = int(np.append(rises | (values < 0.05 * values[0]), True).argmax())
+        stop = int(np.append(rises | (values < 0.025 * values[0]), True).argmax())
         return int(values[:stop].argmin()) + 1 if rises[stop:][:1].any() else stop
 
     return box.top + peak + 1 - reach(profile[peak::-1]), box.top + peak + reach(profile[peak:])
@@ -175,7 +180,12 @@ def inked_columns(page: Pixels, line: Box, core: Box | None = None) -> NDArray[n
     # Of the margins, only an underscore's rows count, and not the line above.
     contrast = np.ptp(pixels[max(0, inner.start - 1) :], axis=0)
     own = contrast[max(0, (core or box).left - box.left) : (core or box).right - box.left]
-    return np.asarray(contrast > max(_FAINTEST / 2, _INK * np.quantile(own, 0.9)))
+    least = max(_FAINTEST / 2, _INK * float(np.quantile(own, 0.9)))
+    # Ink also varies along the line, unlike what is left of a rule.
+    along = cv2.morphologyEx(
+        pixels, cv2.MORPH_GRADIENT, np.ones((1, line.size.height + 1), np.uint8)
+    )
+    return np.asarray((contrast > least) & (along.max(0) > least))
 
 
 def _missed(page: Pixels, marks: list[Box], lines: list[Box]) -> list[Box]:

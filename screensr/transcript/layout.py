@@ -11,7 +11,7 @@ import numpy as np
 from screensr.ocr.lines import in_rows
 from screensr.transcript.code import code_rows, count_line_numbers, fit_grid
 from screensr.transcript.lines import Line, Word
-from screensr.transcript.table import split_columns, table_cells
+from screensr.transcript.table import SPACE, phrases, split_columns, table_cells
 
 _BULLET = re.compile(r"[•·▪■●○◦►▶*]|\d{1,2}[.)]")
 _PROSE_WORDS = 4
@@ -93,6 +93,8 @@ def _regions(lines: list[Line]) -> list[tuple[Rows, bool]]:
             cuts = _wide_gap(rows, 2.2)
         else:
             cuts = _wide_gap(rows, 3) or _grid_run(rows) or _wide_gap(rows, 1.3)
+        if cuts == [0, len(rows)]:  # Columns, of which some lines were found as one.
+            return [(rows, True)]
         parts = [_flat(rows[a:b]) for a, b in itertools.pairwise([0, *cuts, len(rows)]) if a < b]
     if len(parts) == 1:
         return [(rows, len(columns) > 1)]
@@ -157,11 +159,13 @@ def _wide_gap(rows: Rows, factor: float) -> list[int]:
 def _grid_run(rows: Rows) -> list[int]:
     """The start and the end of the longest run of rows that one vertical gap divides."""
     width = max(line.box.right for row in rows for line in row)
-    free, inside = np.ones((2, len(rows), max(1, width)), bool)
+    free = np.ones((len(rows), max(1, width)), bool)
+    inside = ~free
     for number, row in enumerate(rows):
-        inside[number, : max(0, row[0].box.left)] = inside[number, row[-1].box.right :] = False
-        for line in row:
-            free[number, max(0, line.box.left) : max(0, line.box.right)] = False
+        for first, second in itertools.pairwise(phrases(row, 1)):
+            inside[number, max(0, first.right) : max(0, second.left)] = True
+        for box in phrases(row, SPACE):
+            free[number, max(0, box.left) : max(0, box.right)] = False
     length, divided = np.zeros((2, free.shape[1]), int)
     best, run = 1, []
     for number in range(len(rows)):

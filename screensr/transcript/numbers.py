@@ -29,7 +29,7 @@ from screensr.transcript.second_opinion import around
 _BEAM = 6
 _OTHER_WEIGHT, _OTHER_FLOOR = 0.6, 0.003
 """The power to which RapidOCR's probability counts, and the least that it is taken to be."""
-_MALFORMED, _DECIMAL_COMMA, _COLUMN = 0.03, 0.3, 40
+_MALFORMED, _RARE, _COLUMN = 0.03, 0.3, 40
 """Prior odds against a well-formed number's 1. A column's one format adds the last."""
 _UNLISTED = 1e-4
 """The likelihood that stands for all the readings that were not tried."""
@@ -109,9 +109,15 @@ def _prior(text: str, column: Counter[Format]) -> float:
     formats = formats_of(core)
     if not formats:
         return 1 if all(formats_of(_parts(w)[2]) for w in text.split()) else _MALFORMED
-    is_rare = all(isinstance(f, Amount) and (f.point == "," or f.group == ".") for f in formats)
     fit = 0 if lead or trail else max(column[f] for f in formats)
-    return (_DECIMAL_COMMA if is_rare else 1) + _COLUMN * fit
+    return (_RARE if all(map(_is_rare, formats)) else 1) * (1 + _COLUMN * fit)
+
+
+def _is_rare(written: Format) -> bool:
+    """A decimal comma, or three decimals, which look just like thousands."""
+    return isinstance(written, Amount) and (
+        written.point == "," or written.group == "." or written.decimals == 3
+    )
 
 
 def digit_strings(probs: np.ndarray) -> dict[str, float]:

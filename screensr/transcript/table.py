@@ -12,7 +12,7 @@ from screensr.transcript.lines import Line, Word
 
 _CROSSING = 0.15
 """The share of the rows in which a line may run across the edge between two columns."""
-_SPACE = 0.5
+SPACE = 0.5
 """The widest space within a cell, as a share of the height."""
 
 type Cells = list[list[Word]]
@@ -56,9 +56,9 @@ def _crossed_edges(rows: list[list[Line]], left: int, right: int) -> list[float]
     """Edges that a few lines cross, where a cell overflows or two were found as one."""
     crossing, divided = np.zeros((2, right - left + 1), int)
     for row in rows:
-        for box in _phrases(row, _SPACE):
+        for box in phrases(row, SPACE):
             crossing[max(0, box.left - left) : max(0, box.right - left)] += 1
-        boxes = [box.moved(-left, 0) for box in _phrases(row, 1) if left <= box.left < right]
+        boxes = [box.moved(-left, 0) for box in phrases(row, 1) if left <= box.left < right]
         for first, second in itertools.pairwise(boxes):
             divided[first.right : second.left] += 1
     score = divided * (crossing <= _CROSSING * len(rows))
@@ -69,7 +69,7 @@ def _crossed_edges(rows: list[list[Line]], left: int, right: int) -> list[float]
     return [*_crossed_edges(rows, left, edge), edge, *_crossed_edges(rows, edge, right)]
 
 
-def _phrases(row: list[Line], space: float) -> list[Box]:
+def phrases(row: list[Line], space: float) -> list[Box]:
     """The boxes of the runs of words that are less than `space` heights apart."""
     boxes = []
     for line in row:
