@@ -74,12 +74,6 @@ def build_app(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
     return app
 
 
-def __getattr__(name: str) -> typer.Typer:
-    if name != "app":
-        raise AttributeError(name)
-    return build_app()
-
-
 def _set_up_process() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives a redirected output a legacy code page, which lacks most scripts.
@@ -95,9 +89,9 @@ def _set_up_process() -> None:
 
 def main() -> None:
     _set_up_process()
-    # Building every command's options would take a tenth of a short job's time.
-    app = build_app([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)
     try:
+        # Building every command's options would take a tenth of a short job's time.
+        app = build_app([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)
         # Given no arguments, Typer reads them itself, and on Windows expands their wildcards.
         status = app(
             None if sys.argv[1:] else ["--help"], prog_name="screensr", standalone_mode=False
@@ -106,6 +100,8 @@ def main() -> None:
     except typer.TyperException as error:
         say(f"screensr: {error.format_message()}")
         status = 2
+    except KeyboardInterrupt:
+        status = 130
     except OSError as error:
         # Files are written under `as_user_error`, so a full disk without a name is the output's.
         subject = error.filename or ("standard output" if error.errno == errno.ENOSPC else "")

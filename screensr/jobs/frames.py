@@ -1,6 +1,7 @@
 """Turning a source's frames into those of one output stream."""
 
 import itertools
+import logging
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -15,6 +16,8 @@ from screensr.video.siting import is_left_sited, resited
 from screensr.video.spherical import Sphere
 
 _TEN_BIT_WHITE = 1023
+
+log = logging.getLogger(__name__)
 
 
 class Enlarger:
@@ -45,6 +48,11 @@ class Enlarger:
                 factor = min(size.width / small.width, size.height / small.height)
                 self.upscaler.resize(size if small == self._shape else small.times(factor).even())
                 self._last_size = small
+                if factor < 1 and small != self._shape:
+                    log.warning(
+                        f"The picture grew to {small}, and is shrunk to fit {size}; "
+                        "`size` chooses a larger result."
+                    )
             for large in self._enlarged(run, live):
                 yield pad(large, even) if large.size == size else letterbox(large, even)
 

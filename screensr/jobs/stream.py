@@ -35,6 +35,7 @@ _AT_ONCE = {"flush_packets": "1", "max_interleave_delta": "1"}
 _FLUSHED = {"flush_packets": "1", "max_interleave_delta": "400000"}
 _FRAGMENTS = {"movflags": "+delay_moov+default_base_moof", "frag_duration": "400000"}
 _CLUSTERS = {"cluster_time_limit": "400"}
+_SOUND_WAIT = Fraction(3, 4)
 _FINEST_CLOCK = 90_000
 
 log = logging.getLogger(__name__)
@@ -70,6 +71,7 @@ class _Stream:
     def __init__(self, reader: VideoReader, target: Path, container: str, options: Options) -> None:
         self._reader, self._target, self.container = reader, target, container
         self._packets: deque[av.Packet[Any]] = deque()
+        self._late: set[int] = set()
         self.written = 0
         source, decoded = reader.source, reader.frames(others=self._packets.append)
         frames = (cropped(frame, options.crop, source) for frame in decoded)
@@ -88,6 +90,17 @@ class _Stream:
             self._encoding = self._encoding.capped(options.bitrate, options.bitrate)
         check_container(reader, target, self._encoding.encoder, container)
 
+    def wait_for_sound(self) -> None:
+        """A fragmented MP4 plays only once every track has begun, so note those that are late."""
+        ahead, self._late = [self._first], {s.index for s in self._reader.container.streams.audio}
+        while True:
+            self._late -= {packet.stream_index for packet in self._packets}
+            is_waiting = self._late and ahead[-1].time < self._first.time + _SOUND_WAIT
+            if not is_waiting or (frame := next(self._large, None)) is None:
+                break
+            ahead.append(frame)
+        self._large = itertools.chain(ahead[1:], self._large)
+
     def write(self, path: Path | None, muxing: dict[str, str], progress: Progress) -> None:
         """To a file, or for None to standard output."""
         origin = self._span.origin
@@ -96,7 +109,7 @@ class _Stream:
             open_output(path, self.container, muxing) as output,
         ):
             encoder = VideoEncoder(output, self._first, self._encoding, self.track)
-            others = PassthroughStreams(self._reader.container, output, self._span)
+            others = PassthroughStreams(self._reader.container, output, self._span, self._late)
             try:
                 for frame in self._log.watch(itertools.chain([self._first], self._large), -origin):
                     while self._packets:
@@ -124,6 +137,8 @@ class _Stream:
 def _record(stream: _Stream, target: Path, progress: Progress) -> None:
     """Straight into `target`, in pieces, so that the file plays even after a kill."""
     is_mp4 = stream.container in ("mp4", "mov")
+    if is_mp4:
+        stream.wait_for_sound()
     with as_user_error(target):
         target.unlink(missing_ok=True)
     try:

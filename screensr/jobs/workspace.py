@@ -1,6 +1,7 @@
 """The folder beside a result that claims its name, and holds finished segments until the join."""
 
 import json
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -54,6 +55,8 @@ class Workspace:
             (self.folder / _LOCK).unlink()
         self._lock.release()
         with suppress(OSError):
+            if sys.platform == "win32":
+                (self.folder / _LOCK).unlink(missing_ok=True)
             self.folder.rmdir()
 
     @property

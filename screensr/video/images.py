@@ -50,8 +50,6 @@ class Screenshot:
             return self.rgb
         return flatten(self.rgb, self.alpha, page_level(self.rgb, self.alpha))
 
-    on_white = flattened
-
 
 @contextmanager
 def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:

@@ -1,6 +1,7 @@
 """Carrying a recording's sound, subtitles, chapters and titles into its enlarged copy."""
 
 import math
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -179,6 +180,10 @@ class _ConvertedSound(_Copy):
             for converted in self._resampler[1].resample(sound):
                 self._encode(converted)
 
+    def begin_with_silence(self) -> None:
+        self._written = 0
+        self._write_silence(self._rate // 10)
+
     def _write_silence(self, samples: int) -> None:
         silence = av.AudioFrame(*self._samples, samples)
         silence.rate = self._rate
@@ -242,9 +247,18 @@ def _sound_copier(stream: AudioStream, container: str) -> type[_Copy]:
 
 
 class PassthroughStreams:
-    """Adds the streams to `output` at once; hand it their packets afterwards."""
+    """Adds the streams to `output` at once; hand it their packets afterwards.
 
-    def __init__(self, source: InputContainer, output: OutputContainer, span: Span) -> None:
+    The sound tracks whose indexes are in `late` begin with silence, which is written at once.
+    """
+
+    def __init__(
+        self,
+        source: InputContainer,
+        output: OutputContainer,
+        span: Span,
+        late: Collection[int] = (),
+    ) -> None:
         container = output.format.name
         self._copies: dict[int, _Copy] = {}
         self.dropped: list[int] = []
@@ -255,7 +269,10 @@ class PassthroughStreams:
             elif stream.type == "audio" and stream.codec_context is None:
                 self.dropped.append(stream.index)
             elif isinstance(stream, AudioStream):
-                self._copies[stream.index] = _sound_copier(stream, container)(stream, output, span)
+                copier = (
+                    _ConvertedSound if stream.index in late else _sound_copier(stream, container)
+                )
+                self._copies[stream.index] = copier(stream, output, span)
             elif stream.type == "subtitle" and stream.codec_context and container in _SUBTITLES:
                 self._copies[stream.index] = _Subtitles(stream, output, span)
         output.metadata.update(_tags(source.metadata))
@@ -268,6 +285,9 @@ class PassthroughStreams:
                 chapter["start"], chapter["end"] = math.ceil(kept[0] / unit), int(sum(kept) / unit)
                 chapters.append(chapter)
         output.set_chapters(chapters)
+        for index in late:
+            if isinstance(copy := self._copies.get(index), _ConvertedSound):
+                copy.begin_with_silence()
 
     def __bool__(self) -> bool:
         return bool(self._copies)

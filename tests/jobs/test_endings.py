@@ -130,3 +130,17 @@ def test_a_streams_file_plays_and_holds_what_had_arrived(recording, ending, targ
     assert len(kept) >= (1 if room else arrived - 2 * RATE * (ending == "SIGKILL"))
     assert np.array_equal(kept, expected[: len(kept)])
     assert ending == "SIGKILL" or os.listdir() == [target]
+
+
+def test_a_streams_mp4_plays_before_its_sound_has_begun():
+    picture = f"-f lavfi -i color=size=48x32:rate={RATE}:duration=8"
+    sent = ffmpeg(
+        f"{picture} -itsoffset 7 -f lavfi -i sine=d=1,volume=6 -c:v libx264 -bf 0 -c:a aac -f nut -"
+    )
+    with running("-", "-o", "out.mp4") as job:
+        job.stdin.write(sent[:-9000])  # The sound is in the rest.
+        wait_until(lambda: frames_in("out.mp4") >= 4 * RATE)
+        job.stdin.write(sent[-9000:])
+        job.stdin.close()
+    assert len(times("out.mp4")) == 8 * RATE
+    assert beep_time("out.mp4") == pytest.approx(7, abs=0.05)

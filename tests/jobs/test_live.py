@@ -6,6 +6,7 @@ import http.server
 import os
 import queue
 import re
+import socket
 import ssl
 import subprocess
 import sys
@@ -123,6 +124,23 @@ def standard_input(monkeypatch, content):
     with open(reading) as pipe, open(writing, "wb") as sender:
         monkeypatch.setattr(sys, "stdin", pipe)
         yield sender
+
+
+def test_cancelling_ends_a_url_that_has_stalled_and_keeps_its_frames(clip):
+    sent, released = ffmpeg("-i in.mp4 -c copy -f matroska -"), threading.Event()
+
+    def serve():
+        with listener.accept()[0] as connection:
+            connection.sendall(sent)
+            released.wait()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        url = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+        job = screensr.Job(url, "out.mkv", screensr.Options(model="lanczos"))
+        job.run(lambda done, _: done == 18 and job.cancel())  # The decoder holds two back.
+        released.set()
+    assert times("out.mkv") == pytest.approx(times(clip))
 
 
 def test_silence_ends_standard_input_and_keeps_its_frames(cli, clip, monkeypatch):
