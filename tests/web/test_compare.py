@@ -115,3 +115,18 @@ def test_the_page_follows_its_controls_and_covers_nothing(cli, page):
     level, is_moved = 50 * int(page.input_value("#frame")), page.input_value("#split") != "50"
     shown = [page.evaluate(AT, x) for x in (-60, 60)]
     assert shown == pytest.approx([level, level if is_moved else 255], abs=2)
+
+
+def test_a_named_models_doubt_tints_the_larger_side_until_switched_off(cli, page):
+    truth, small = screen(qp=37)
+    cv2.imwrite("small.png", small.y[:48, :96])
+    cv2.imwrite("large.png", truth.y[:144, :288])
+    cli("compare", "small.png", "large.png", "--model", "fast")
+    page.goto(Path("compare.html").absolute().as_uri())
+    red = """(half) => canvas.getContext("2d")
+        .getImageData(half * canvas.width / 2, 0, canvas.width / 2, canvas.height).data
+        .some((level, n, all) => n % 4 === 0 && level > all[n + 1] + 40)"""
+    page.wait_for_function(red, arg=1)
+    assert not page.evaluate(red, 0)
+    page.uncheck("#show-doubt")
+    page.wait_for_function(f"() => !({red})(1)")
