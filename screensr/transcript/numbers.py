@@ -27,10 +27,12 @@ from screensr.transcript.number_formats import Amount, Format, Pattern, formats_
 from screensr.transcript.second_opinion import around
 
 _BEAM = 6
-_OTHER_WEIGHT, _OTHER_FLOOR = 0.6, 0.003
+_OTHER_WEIGHT, _OTHER_FLOOR = 0.45, 0.003
 """The power to which RapidOCR's probability counts, and the least that it is taken to be."""
-_MALFORMED, _RARE, _COLUMN = 0.03, 0.3, 40
+_MALFORMED, _RARE, _COLUMN = 0.03, 0.3, 300
 """Prior odds against a well-formed number's 1. A column's one format adds the last."""
+_PER_DIGIT = 4
+"""CTC drops a digit whose probability is shared among several, so each one more gains this."""
 _UNLISTED = 1e-4
 """The likelihood that stands for all the readings that were not tried."""
 _LOOK_ALIKES = str.maketrans("OoDlIiSsBZ", "0001115582")
@@ -195,7 +197,9 @@ def _score(numbers: list[_Number], readings: list[set[str]]) -> None:
     ]
     scores = log_likelihoods([n.window for n, _ in pairs], [f" {text} " for _, text in pairs])
     for (number, text), score in zip(pairs, scores.tolist(), strict=True):
-        number.likelihoods[text] = math.exp(score) * number.support(_digits(text))
+        digits = _digits(text)
+        extra = len(digits) - len(_digits(number.text))
+        number.likelihoods[text] = math.exp(score) * number.support(digits) * _PER_DIGIT**extra
 
 
 def _neighbours(numbers: list[_Number], lines: Sequence[RecognisedLine]) -> np.ndarray:
