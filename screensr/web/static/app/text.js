@@ -25,6 +25,18 @@ const FORMATS = {
 };
 const READING_SETTINGS = ["model", "crop", "start", "end"];
 
+/** @type {<T>(items: T[], belongs: (first: T, item: T) => boolean) => T[][]} Neighbours that belong together. */
+function runs(items, belongs) {
+  /** @type {(typeof items)[]} */
+  const groups = [];
+  for (const item of items) {
+    const last = groups.at(-1);
+    if (last && belongs(last[0], item)) last.push(item);
+    else groups.push([item]);
+  }
+  return groups;
+}
+
 export class TextPanel {
   /** @type {Session | null} */
   #session = null;
@@ -155,18 +167,13 @@ export class TextPanel {
     const lines = await ask(`${path}/lines`, { frame, settings, read: this.#readFrames.has(frame) });
     if (!lines)
       return this.#list("Text", "Read the text to search it, copy code and tables, or save it as slides or subtitles.");
-    /** @type {Line[][]} */
-    const rows = [];
-    for (const line of lines) {
-      const last = rows.at(-1);
-      if (last && onOneRow(last[0].box, line.box)) last.push(line);
-      else rows.push([line]);
-    }
-    this.#list(
-      media.still ? "Text" : `Text at ${clock(time)}`,
-      rows.length ? "" : "No text is on show.",
-      rows.map((row) => this.#row(row)),
-    );
+    const rows = runs(lines, (first, line) => onOneRow(first.box, line.box));
+    const blocks = runs(rows, (first, row) => first.length === row.length).map((block) => {
+      const node = element("div", { className: "block" }, ...block.map((row) => this.#row(row)));
+      node.style.setProperty("--columns", `${block[0].length}`);
+      return node;
+    });
+    this.#list(media.still ? "Text" : `Text at ${clock(time)}`, rows.length ? "" : "No text is on show.", blocks);
     byId("copy-all").hidden = !rows.length;
   }
 
