@@ -98,7 +98,7 @@ def code_rows(
     if edge is not None:
         # Where no line on show starts at the margin, the line numbers tell where that is.
         gap = margin - (edge - grid.origin) / grid.pitch
-        margin -= _INDENT * max(0, int((gap - 1.2) // _INDENT))
+        margin -= _INDENT * max(0, int((gap - 0.8) // _INDENT))
     middles = [median((ln.box.top + ln.box.bottom) / 2 for ln in row) for row in rows]
     steps = np.diff(middles, prepend=middles[0])
     leading = max(1, np.quantile(steps[1:], 0.3)) if len(rows) > 1 else 1

@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import string
 import unicodedata
 from collections.abc import Sequence
 
@@ -24,6 +25,7 @@ from screensr.transcript.second_opinion import reconsider
 
 _LARGE = 28
 """The height in pixels from which a line gains nothing by being restored."""
+_MEANINGFUL = string.digits + "()[]{}=:"
 _SURE_OF_OTHERS = 0.995
 """Another engine's confidence in a line, above which its words in other scripts are sure."""
 
@@ -143,11 +145,13 @@ def _without_scraps(words: list[Word]) -> Line | None:
     """An icon or a photograph reads as a character or two, with no conviction."""
 
     def is_scrap(word: Word) -> bool:
-        return len(word.text) == 1 and not word.text.isdigit() and word.confidence < 0.3
+        return len(word.text) == 1 and word.text not in _MEANINGFUL and word.confidence < 0.3
 
     words = [w for n, w in enumerate(words) if 0 < n < len(words) - 1 or not is_scrap(w)]
     characters = sum(character.isalnum() for word in words for character in word.text)
     best = max((word.confidence for word in words), default=0)
-    if not words or best < (0.5 if characters < 2 else 0.1 if characters < 3 else 0):
+    is_meaningful = all(character in _MEANINGFUL for word in words for character in word.text)
+    least = 0 if characters > 2 else 0.1 if characters == 2 or is_meaningful else 0.5
+    if not words or best < least:
         return None
     return Line.of(words)

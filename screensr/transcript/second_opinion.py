@@ -26,6 +26,7 @@ _MOST_ODDS = 7
 _UNSEEN = 0.002
 """The least share of its doubt that the own recogniser is taken to leave for any other reading."""
 _SHORTEST_FOREIGN, _GUESSWORK = 5, 0.2
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def reconsider(
@@ -56,7 +57,7 @@ def around(words: list[RecognisedWord], run: slice, line: Box) -> Box:
 def _weighed(
     line: RecognisedLine, own: list[RecognisedWord], other: TextLine
 ) -> list[RecognisedWord]:
-    texts = other.text.split()
+    texts = other.text.translate(_STRAIGHT_QUOTES).split()
     lengths = [len(word.text) for word in own]
     if count_letters(HAN, other.text) < 2 and 2 * len("".join(texts)) < sum(lengths):
         # RapidOCR passes over the letters of a script that it lacks.
