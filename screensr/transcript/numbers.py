@@ -36,7 +36,7 @@ _PER_DIGIT = 4
 _UNLISTED = 1e-4
 """The likelihood that stands for all the readings that were not tried."""
 _LOOK_ALIKES = str.maketrans("OoDlIiSsBZ", "0001115582")
-_PARTS = re.compile(r"""([(\["'=]*)(-?)(.*?)([)\]"',.;:]*)""")
+_PARTS = re.compile(r"""([(\["'=#~<>]*)([-+±]?)(.*?)([)\]"',.;:]*)""")
 
 
 @dataclass
@@ -72,7 +72,7 @@ class _Number:
         strings = {*own, *(self.other or ()), _digits(core.translate(_LOOK_ALIKES))} - {""}
         as_read = Pattern(re.sub(r"\d", "#", re.sub("[{}#]", "", core)))
         cores = {c for d in strings for f in (*formats, as_read) if (c := f.render(d))}
-        ends = {(lead + sign, trail), ("", ""), ("-", "")}
+        ends = {(lead + sign, trail), (sign, ""), (sign or "-", "")}
         return {before + core + after for core in cores for before, after in ends}
 
     def weigh(self, column: Counter[Format]) -> None:
@@ -110,7 +110,9 @@ def _prior(text: str, column: Counter[Format]) -> float:
     lead, _, core, trail = _parts(text)
     formats = formats_of(core)
     if not formats:
-        return 1 if all(formats_of(_parts(w)[2]) for w in text.split()) else _MALFORMED
+        has_unit = not re.fullmatch(r"[\d,.:$€£¥% ]*", core)
+        is_several = all(formats_of(_parts(word)[2]) for word in text.split())
+        return 1 if is_several else _RARE if has_unit else _MALFORMED
     fit = 0 if lead or trail else max(column[f] for f in formats)
     return (_RARE if all(map(_is_rare, formats)) else 1) * (1 + _COLUMN * fit)
 
