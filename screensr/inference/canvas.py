@@ -38,7 +38,7 @@ class TiledCanvas:
         self._tiler = Tiler.of(engine.card)
         # The tolerances are those of text, which a network that only enlarges may not be meant for.
         likeness = Likeness(layout.side, NOISE_LIMIT if engine.card.scale == 1 else 0)
-        self._tracker = ChangeTracker(layout.grid, likeness, Selector(engine, layout.grid))
+        self._tracker = ChangeTracker(layout.grid, likeness, Selector(engine, layout))
         self._input: Planes = ()
         self._painted: Planes = ()
         self._shown: Planes = ()

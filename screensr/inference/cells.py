@@ -37,7 +37,7 @@ def largest_group(cells: Cells) -> Cells:
     return np.asarray(cells & (labels == sizes.argmax()))
 
 
-def _extreme(plane: Pixels, side: int, pick: np.ufunc) -> Levels:
+def extreme(plane: Pixels, side: int, pick: np.ufunc) -> Levels:
     """Over each cell and half a cell around it, as far as a pixel has a marked effect."""
     half = side // 2
     # Down the columns twice, since NumPy is slow along short rows.
@@ -51,19 +51,20 @@ def _extreme(plane: Pixels, side: int, pick: np.ufunc) -> Levels:
 
 def difference(first: Pixels, second: Pixels, side: int) -> Levels:
     """The greatest in and around each cell, whose `side` is even."""
-    return _extreme(np.asarray(cv2.absdiff(first, second)), side, np.maximum)
+    return extreme(np.asarray(cv2.absdiff(first, second)), side, np.maximum)
 
 
 def contrast(plane: Pixels, side: int) -> Levels:
     """The greatest less the least value in and around each cell."""
-    return _extreme(plane, side, np.maximum) - _extreme(plane, side, np.minimum)
+    return extreme(plane, side, np.maximum) - extreme(plane, side, np.minimum)
 
 
-def mean(plane: Pixels, side: int) -> Levels:
-    for _ in range(2):
-        sums = plane.reshape(-1, side, plane.shape[1]).sum(1, np.uint16)
+def mean(plane: Pixels, side: int, step: int = 1) -> Levels:
+    """Of each cell, from a plane that holds only every `step`th row of the picture."""
+    for lines in (side // step, side):
+        sums = plane.reshape(-1, lines, plane.shape[1]).sum(1, np.uint16)
         plane = np.ascontiguousarray(sums.T)
-    return plane.astype(np.float32) / side**2
+    return plane.astype(np.float32) * (step / side**2)
 
 
 def paste(target: Pixels, source: Pixels, cells: Cells) -> None:

@@ -84,7 +84,9 @@ class ChangeTracker:
             changed = np.ones_like(self._restored)
         detailed = contrast > _FLAT
         undecided = changed | (self._due <= 0) | self._restored & ~detailed
-        wanted, doubtful = self._selector.select(plain.y, undecided & detailed, self._restored)
+        wanted, doubtful = self._selector.select(
+            plain.y, now[0], undecided & detailed, self._restored
+        )
         self._selector.watch(changed)
         wanted |= self._deferred & ~undecided
         undecided |= self._deferred

@@ -11,8 +11,9 @@ from screensr.core.machine import cores
 from screensr.inference.cells import CELL, contrast, paste
 from screensr.inference.engine import Engine
 from screensr.inference.geometry import Geometry
+from screensr.inference.likeness import blurred
 from screensr.inference.planes import Layout, packed
-from screensr.inference.selection import worth_restoring
+from screensr.inference.selection import Selector
 from screensr.inference.spec import ModelLike, NetworkSpec, resolve
 from screensr.inference.tiles import Tiler
 
@@ -50,7 +51,9 @@ class Doubt:
                 near = box.stretched(small.size, layout.size).scaled(1 / layout.side).grown(1)
                 wanted[(near & Box.of(cells)).slices] = True
             cells &= wanted
-        cells = worth_restoring(engine, plain.y, cells)
+        cells, _ = Selector(engine, layout).select(
+            plain.y, blurred(plain)[0], cells, np.zeros_like(cells)
+        )
         doubt = np.zeros(layout.grid.times(CELL)[::-1], np.uint8)
 
         def compute(tile: Box) -> None:

@@ -20,15 +20,18 @@ class Layout(NamedTuple):
     """How a network enlarges frames of one size."""
 
     card: Card
+    small: Size
     size: Size
     """Of its result."""
 
     @classmethod
     def of(cls, card: Card, small: Size, wanted: Size) -> Layout:
         if card.scale > 1:
-            return cls(card, small.times(card.scale))
+            return cls(card, small, small.times(card.scale))
         most = small.times(LARGEST_FACTOR)
-        return cls(card, Size(min(wanted.width, most.width), min(wanted.height, most.height)))
+        return cls(
+            card, small, Size(min(wanted.width, most.width), min(wanted.height, most.height))
+        )
 
     @property
     def side(self) -> int:

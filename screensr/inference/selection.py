@@ -1,54 +1,82 @@
 """Which cells are worth running the network on: not cameras, playing video or sharp text."""
 
+import math
+
 import cv2
 import numpy as np
 
-from screensr.core.frame import Box, Pixels, Size
-from screensr.inference.cells import Cells, Levels
+from screensr.core.frame import Box, Pixels
+from screensr.inference.cells import Cells, Levels, bounds, grown
+from screensr.inference.content import background_share, sharp_cells
 from screensr.inference.engine import GAIN_CELL, Engine
+from screensr.inference.planes import Layout
 from screensr.inference.tiles import Tiler
 
 _WORTH = 1.5
-"""The least predicted fall in squared error, in levels², for which a still cell is restored."""
-_WORTH_IN_VIDEO = 8.0
-"""The same where the picture keeps changing. Blurred text gains tens to hundreds."""
-_HYSTERESIS = 0.5
-"""A restored cell stays so down to this share of either, so that it does not flicker."""
-_ACTIVITY_RATE = 0.1
+"""The least predicted fall in squared error, in levels², for which a cell is restored."""
+_WORTH_IF_BUSY = 6.0
+"""Where the picture keeps changing. Blurred text gains tens to hundreds."""
+_WORTH_IF_PHOTOGRAPH = 100.0
+_WORTH_BESIDE_SHARP = 30.0
+_WORTH_IF_SHARP = math.inf
+_PHOTOGRAPH, _VIDEO, _LONG_VIDEO = 0.64, 0.72, 0.82
+"""Below these shares of background, an area is no text: if it is still, busy, or always busy."""
+_SURELY_TEXT, _VIDEO_MARGIN = 0.9, 4
+_HYSTERESIS = 0.5, 0.03
+"""By how much less gain and background a restored cell stays so, which keeps it from flickering."""
+_ACTIVITY_RATES, _BUSY = np.array([0.1, 0.02], np.float32), 0.25
+_LEAST_ENLARGEMENT = 1.25
+"""From here on, nothing in the enlargement can be sharp."""
+_SURROUNDINGS = 7
 _TILER = Tiler(GAIN_CELL, 3 * GAIN_CELL, call_cost=600)
 _LARGEST_TILE = 20_000
 
 
-def predicted_gain(engine: Engine, luma: Pixels, cells: Cells) -> Levels:
-    """For each of the `cells` of a plainly enlarged picture, and 0 for the others."""
-    gain, grid = np.zeros(cells.shape, np.float32), Box.of(cells).size
-    for tile in [Box.of(cells)] if engine.on_gpu else _TILER.cover(cells, _LARGEST_TILE):
-        window, inner = _TILER.window(tile, grid)
-        gain[tile.slices] = engine.gain(luma[window.slices])[inner.scaled(1 / GAIN_CELL).slices]
-    return gain * cells
-
-
-def worth_restoring(engine: Engine, luma: Pixels, cells: Cells) -> Cells:
-    """Those of the cells that a single picture has restored."""
-    return predicted_gain(engine, luma, cells) > _WORTH if engine.has_gain else cells
-
-
 class Selector:
-    """Asks the model's gain predictor, and asks more of an area the longer it keeps changing."""
+    """Asks the model's gain predictor. An area that is sharp, looks like a photograph or keeps
+    changing has to promise more, and one that does the last two is video and is left alone."""
 
-    def __init__(self, engine: Engine, grid: Size) -> None:
+    def __init__(self, engine: Engine, layout: Layout) -> None:
         self._engine = engine
-        self._activity = np.zeros(grid[::-1], np.float32)
-        """The share of recent frames in which each cell changed."""
+        self._may_be_sharp = layout.size.width < _LEAST_ENLARGEMENT * layout.small.width
+        self._activity = np.zeros((*layout.grid[::-1], 2), np.float32)
+        """The share of about the last 10 and the last 50 frames in which each cell changed."""
 
     def watch(self, changed: Cells) -> None:
-        self._activity += _ACTIVITY_RATE * (changed - self._activity)
+        self._activity += _ACTIVITY_RATES * (changed[..., None] - self._activity)
 
-    def select(self, luma: Pixels, cells: Cells, restored: Cells) -> tuple[Cells, Cells]:
-        """Those of the `cells` to restore, and those that would be if they were still."""
+    def select(
+        self, luma: Pixels, blurred: Pixels, cells: Cells, restored: Cells
+    ) -> tuple[Cells, Cells]:
+        """Those of the `cells` to restore, and those to ask about again once they are still."""
         if not self._engine.has_gain or not cells.any():
             return cells, np.zeros_like(cells)
-        busy = np.asarray(cv2.blur(self._activity, (5, 5))) > 0.3
-        gain = predicted_gain(self._engine, luma, cells) / np.where(restored, _HYSTERESIS, 1)
-        wanted = gain > np.where(busy, _WORTH_IN_VIDEO, _WORTH)
-        return wanted, (gain > _WORTH) & ~wanted
+        lately, for_long = cv2.split(cv2.blur(self._activity, (5, 5)))
+        busy = np.asarray(lately > _BUSY)
+        worth = np.where(busy, _WORTH_IF_BUSY, _WORTH) * np.where(restored, _HYSTERESIS[0], 1)
+        area = bounds(cells).grown(_SURROUNDINGS) & Box.of(cells)
+        place, pixels = area.slices, area.scaled(GAIN_CELL).slices
+        still, moving, bonus = ~busy[place], busy[place], _HYSTERESIS[1] * restored[place]
+        # Still text beside a camera must not vouch for it, nor the camera speak against the text.
+        if (still & cells[place]).any():
+            share = background_share(blurred[pixels], still) + bonus
+            worth[place][still & (share < _PHOTOGRAPH)] = _WORTH_IF_PHOTOGRAPH
+        if (moving & cells[place]).any():
+            share = background_share(blurred[pixels], moving) + bonus
+            video = moving & (share < _VIDEO + (_LONG_VIDEO - _VIDEO) * for_long[place])
+            # A plain wall or a dark corner is part of the camera's picture too.
+            worth[place][grown(video, _VIDEO_MARGIN) & moving & (share < _SURELY_TEXT)] = math.inf
+        if self._may_be_sharp:
+            sharp, beside = sharp_cells(luma[pixels])
+            worth[place] = np.maximum(worth[place], _WORTH_BESIDE_SHARP * beside)
+            worth[place][sharp] = _WORTH_IF_SHARP
+        wanted = self._gain(luma, cells & np.isfinite(worth)) > worth
+        return wanted, cells & busy & ~wanted
+
+    def _gain(self, luma: Pixels, cells: Cells) -> Levels:
+        """For each of the `cells`, and 0 for the others."""
+        engine, gain = self._engine, np.zeros(cells.shape, np.float32)
+        for tile in [Box.of(cells)] if engine.on_gpu else _TILER.cover(cells, _LARGEST_TILE):
+            window, inner = _TILER.window(tile, Box.of(cells).size)
+            gain[tile.slices] = engine.gain(luma[window.slices])[inner.scaled(1 / GAIN_CELL).slices]
+        return gain * cells

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from screensr import Upscaler
-from screensr.inference.engine import OnnxEngine
 from screensr.inference.spec import NetworkSpec
 from screensr.networks.card import Card
 
@@ -34,8 +33,10 @@ class Sharpener:
 
         return Upscaler(Spec("sharpener", (), None), **options)
 
-    def take_gain_from(self, engine: OnnxEngine):
-        self.has_gain, self.gain = True, engine.gain
+    def promise(self, gain):
+        """Give it a gain predictor that says the same of every cell."""
+        self.has_gain = True
+        self.gain = lambda luma: np.full(luma[::12, ::12].shape, gain, np.float32)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import pytest
 from helpers import psnr
+from skimage import data
 
 from screensr.core.frame import Size
 from screensr.video.convert import from_av, from_rgb, resize, to_av
@@ -205,3 +206,50 @@ def test_a_gpu_gets_whole_frames_and_gives_the_same_result(sharpener):
     share, last = work(sharpener, frames)
     assert share == 1
     np.testing.assert_equal(last.planes, expected.planes)
+
+
+def with_camera(pictures):
+    """In the bottom right corner: a photograph that sways, with fresh noise in every frame."""
+    photograph, random = cv2.resize(data.coffee(), (270, 180)), np.random.default_rng(0)
+    for n, picture in enumerate(pictures):
+        picture, view = picture.copy(), photograph[n % 7 :, 2 * (n % 5) :][:168, :240]
+        picture[192:, 240:] = cv2.add(view, random.integers(0, 8, view.shape, np.uint8))
+        yield picture
+
+
+def test_a_camera_is_left_to_lanczos_and_text_beside_it_stays_fresh(sharpener):
+    sharpener.promise(50)  # A predictor that is fooled by the camera.
+    pictures = [page(0, ((10, 2),) if n >= 35 else ())[:360] for n in range(40)]
+    frames, upscaler = received(with_camera(pictures), 1.5, 24), sharpener.upscaler(size=SIZE)
+    list(upscaler.map(frames[:30]))
+    sharpener.pixels = 0
+    for frame in frames[30:]:
+        shown, plain = upscaler.push(frame).y, resize(frame, SIZE).y
+        np.testing.assert_equal(shown[216:, 264:], plain[216:, 264:])
+        expected = sharpened(plain)
+        assert np.abs(cv2.GaussianBlur(shown - expected, None, 1.5))[:, :228].max() < 25
+        assert psnr(shown[:, :228], expected[:, :228].astype(np.uint8)) > 35
+    assert sharpener.pixels / 10 / AREA < 0.08
+
+
+def sharpened(luma):
+    return cv2.addWeighted(luma, 2, cv2.GaussianBlur(luma, (9, 9), 1.5), -1, 0).astype(np.float32)
+
+
+def test_a_log_that_changes_in_every_frame_is_still_text(sharpener):
+    sharpener.promise(50)
+    frames = received([page(n % 4)[:360] for n in range(40)], 3, 24)
+    last = work(sharpener, frames)[1]
+    plain = resize(frames[-1], SIZE).y
+    expected = sharpened(plain).astype(np.uint8)
+    assert psnr(last.y, expected) > psnr(plain, expected) + 12
+
+
+def test_sharp_text_comes_out_as_it_went_in_and_stretched_text_does_not(sharpener):
+    sharpener.promise(50)
+    [sharp], [small] = received([page(0)[:360]], 1, 20), received([page(0)[:360]], 1.5, 22)
+    np.testing.assert_equal(sharpener.upscaler(size=SIZE).push(sharp).planes, sharp.planes)
+    assert sharpener.pixels == 0
+    stretched = resize(small, SIZE)
+    shown = sharpener.upscaler(size=SIZE).push(stretched).y
+    assert (shown == sharpened(stretched.y)).mean() > 0.97

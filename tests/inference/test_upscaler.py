@@ -33,7 +33,7 @@ def test_beyond_four_times_lanczos_does_the_rest(sharpener):
 @pytest.mark.parametrize("scale", [1, 2.5])
 @pytest.mark.parametrize("subsample", [True, False])
 def test_cells_without_gain_are_exactly_lanczos(sharpener, scale, subsample):
-    sharpener.has_gain, sharpener.gain = True, lambda luma: np.zeros_like(luma[::12, ::12], "f4")
+    sharpener.promise(0)
     upscaler = sharpener.upscaler(scale=scale, subsample=subsample)
     for planes in np.random.default_rng(0).integers(16, 235, (3, 3, 30, 50), np.uint8):
         plain = resize(Frame(*planes), Size(50, 30).times(scale), subsample=subsample)
