@@ -14,6 +14,8 @@ from screensr.ocr.recogniser import RecognisedLine
 
 _SURE_KNOWN, _SURE_UNKNOWN = math.log(0.97), math.log(0.995)
 """Above these, a word has no rival worth the language model's time."""
+_CHANGE_COST, _KNOWN_COST, _ENGINE_COST = 1.0, 1.0, 2.0
+"""The last two are added if what was read is a known word, and if another engine read it."""
 _DOUBTFUL_SPACE = -3.0
 _LONGEST_SPAN = 40
 _LEAST_ODDS = -9.0
@@ -31,6 +33,8 @@ class Span(NamedTuple):
     """Its part of the recogniser's output, with the spaces around it."""
     evidence: dict[str, float]
     """The recogniser's log probability of `read` and of each rival."""
+    change_cost: float = 0
+    """The log odds by which a rival must lead."""
 
 
 def spans_of(line: RecognisedLine, text: str) -> list[Span]:
@@ -54,6 +58,7 @@ def with_rivals(line: RecognisedLine, spans: Sequence[Span], lexicon: Lexicon) -
     """The spans joined where a space is in doubt, and with other readings where they may change."""
     tokens = [span.read for span in spans]
     free = [may_change(tokens, n) and len(token) < _LONGEST_SPAN for n, token in enumerate(tokens)]
+    cost = _CHANGE_COST + _ENGINE_COST * (tokens != [word.text for word in line.words])
     result = []
     for group in _groups(line, spans, free):
         span = first = spans[group.start]
@@ -61,7 +66,8 @@ def with_rivals(line: RecognisedLine, spans: Sequence[Span], lexicon: Lexicon) -
         if len(group) > 1 or (free[group.start] and span.evidence[span.read] < sure):
             steps = slice(first.steps.start, spans[group[-1]].steps.stop)
             read = " ".join(tokens[n] for n in group)
-            span = Span(read, steps, _readings(line.log_probs[steps], read, lexicon))
+            evidence = _readings(line.log_probs[steps], read, lexicon)
+            span = Span(read, steps, evidence, cost + _KNOWN_COST * lexicon.knows(read))
         result.append(span)
     return result
 

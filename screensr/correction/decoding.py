@@ -13,7 +13,6 @@ FAMILIAR = -9.0
 _LANGUAGE_WEIGHT = 0.6
 _LETTER_BONUS = 1.0
 """The recogniser has already paid for each letter's rarity, and must not pay twice."""
-_CHANGE_COST = 1.0
 _BEAM, _BEAM_MARGIN = 3, 4.0
 _WORDS_AFTER = 2
 """The words after a span that help to decide it."""
@@ -100,7 +99,7 @@ def _search(line: Line, is_familiar: Callable[[Span, str], bool]) -> _Search:
         for (texts, score), (before, through, beyond) in zip(trials, phrases, strict=True):
             text = texts[-1]
             score += span.evidence[text] + _LETTER_BONUS * len(text)
-            score -= _CHANGE_COST * (text != span.read)
+            score -= span.change_cost * (text != span.read)
             if is_familiar(span, text):
                 own = scores[through] - scores[before]
                 score += _LANGUAGE_WEIGHT * max(0, FAMILIAR * len(text.split()) - own)
