@@ -1,8 +1,8 @@
 """Any network as ONNX, in float32 between 8-bit pixels."""
 
-import json
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -10,9 +10,7 @@ from torch import Tensor, nn
 from torch.export import Dim
 
 from screensr.core.errors import ScreensrError
-from screensr.core.files import atomic
-from screensr.networks.card import METADATA_KEY, Card
-from screensr.networks.checksum import BLANK_CHECKSUM, with_checksum
+from screensr.networks.export.graph import save_onnx
 from screensr.networks.network import Network
 
 
@@ -29,10 +27,15 @@ class OnPixels(nn.Module):
         return luma, chroma
 
 
-def save_onnx(model: onnx.ModelProto, card: Card, path: Path) -> None:
-    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(card._asdict())} | BLANK_CHECKSUM)
-    with atomic(path) as draft:
-        draft.write_bytes(with_checksum(model.SerializeToString()))
+def to_onnx(module: nn.Module, example: tuple[Tensor, ...], **options: Any) -> onnx.ModelProto:
+    """`options` are those of `torch.onnx.export`, such as `dynamic_shapes`."""
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(module, example, verbose=False, **options)
+    assert program is not None
+    model: onnx.ModelProto = program.model_proto
+    for node in model.graph.node:
+        del node.metadata_props[:]  # Stack traces, with this machine's paths.
+    return model
 
 
 def export_float(network: Network, scale: int, path: Path) -> None:
@@ -44,18 +47,12 @@ def export_float(network: Network, scale: int, path: Path) -> None:
     step = 2 * card.stride
     example = torch.zeros(2, 12 * step, 16 * step, 3 * network.frames, dtype=torch.uint8)
     sides = {0: Dim("batch"), 1: step * Dim("rows", min=4), 2: step * Dim("columns", min=4)}
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            OnPixels(network.fold(scale)).eval(),
-            (example,),
-            input_names=["small"],
-            output_names=["luma", "chroma"],
-            dynamic_shapes=(sides,),
-            opset_version=18,
-            verbose=False,
-        )
-    assert program is not None
-    model = program.model_proto
-    for node in model.graph.node:
-        del node.metadata_props[:]  # Stack traces, with this machine's paths.
+    model = to_onnx(
+        OnPixels(network.fold(scale)).eval(),
+        (example,),
+        input_names=["small"],
+        output_names=["luma", "chroma"],
+        dynamic_shapes=(sides,),
+        opset_version=18,
+    )
     save_onnx(model, card, path)
