@@ -20,8 +20,8 @@ from screensr.transcript.confidence import CLEAR, SURE, calibrated
 from screensr.transcript.lines import Line, Word
 from screensr.transcript.numbers import choose_numbers
 from screensr.transcript.recording import Sample
-from screensr.transcript.scripts import HAN, UNKNOWN, ScriptReader
-from screensr.transcript.second_opinion import reconsider
+from screensr.transcript.scripts import HAN, UNKNOWN, ScriptReader, count_letters
+from screensr.transcript.second_opinion import reconsider, take_over
 
 _LARGE = 28
 """The height in pixels from which a line gains nothing by being restored."""
@@ -59,20 +59,25 @@ class LineReader:
             again = self._recogniser.read(plain, restored, tight)
             for n, box, line in zip(hard, tight, again, strict=True):
                 boxes[n], seen[n] = box, line
-        if not self._chosen:
+        if self._chosen:
+            others = dict(enumerate(read_boxes(self._chosen, restored, boxes)))
+        else:
+            others = take_over(
+                self._rapid, restored, seen, boxes, not np.array_equal(plain, restored)
+            )
+            seen = [line._replace(words=[]) if n in others else line for n, line in enumerate(seen)]
             seen = choose_numbers(self._rapid, restored, seen, boxes)
             seen = reconsider(self._rapid, restored, seen, boxes)
         words = [_words(line, restored, box) for line, box in zip(seen, boxes, strict=True)]
-        if self._chosen:
-            others = read_boxes(self._chosen, restored, boxes)
-            words = [respelled(*pair) for pair in zip(words, others, strict=True)]
-        else:
+        for n, other in others.items():
+            words[n] = respelled(words[n], other)
+        if not self._chosen:
             scripts = list(map(_script, seen))
             for script in filter(None, set(scripts)):
                 numbers = [n for n, other in enumerate(scripts) if other == script]
                 lines = self.scripts.read(script, restored, [boxes[n] for n in numbers])
-                for n, other in zip(numbers, lines, strict=True):
-                    words[n] = self._in_script(script, words[n], other)
+                for n, reading in zip(numbers, lines, strict=True):
+                    words[n] = self._in_script(script, words[n], reading)
         return restored, list(map(_without_scraps, words)), hard_boxes
 
     def _in_script(self, script: str, own: list[Word], line: TextLine | None) -> list[Word]:
@@ -131,7 +136,7 @@ def respelled(own: Sequence[Word], other: TextLine) -> list[Word]:
         room = Box.enclosing(word.box for word in old) if old else room
         boxes = [word.box for word in old] if len(old) == len(new) else share_out(room, new)
         # Where the own recogniser knows the script, it has just disagreed.
-        is_foreign = any(FOREIGN in word.text for word in old)
+        is_foreign = any(FOREIGN in word.text for word in old) or count_letters(HAN, other.text)
         confidence = round(other.confidence * (1 if is_foreign else 0.5), 4)
         sure = confidence > _SURE_OF_OTHERS
         words += [

@@ -65,6 +65,8 @@ class Sample:
         recording, small, page = self._recording, self.small, self.plain.copy()
         if recording.upscaler.spec.warm_up != 0 or small.size != recording.excerpt.size:
             return self.restored.y
+        if small.size == recording.size and not recording.restores_in_place:
+            return page
         cells = np.zeros(small.size.rounded_up(_CELL).times(1 / _CELL)[::-1], bool)
         for box in boxes:
             box = box.grown(_CONTEXT).stretched(recording.size, small.size) & small.box
@@ -117,6 +119,12 @@ class Recording:
     @cached_property
     def _part_upscaler(self) -> Upscaler:
         return Upscaler(self.upscaler.spec, device=self._device)
+
+    @cached_property
+    def restores_in_place(self) -> bool:
+        """A network that only enlarges adds nothing to a picture that keeps its size."""
+        card = self.upscaler.spec.card(1)
+        return card is not None and card.scale == 1
 
     def restore_part(self, part: Frame, size: Size) -> Pixels:
         self._part_upscaler.reset()

@@ -25,8 +25,47 @@ _WEIGHT = 0.8
 _MOST_ODDS = 7
 _UNSEEN = 0.002
 """The least share of its doubt that the own recogniser is taken to leave for any other reading."""
-_SHORTEST_FOREIGN, _GUESSWORK = 5, 0.2
+_LOST, _GUESSWORK = 0.01, 0.2
+"""Beliefs below which the own recogniser has lost a restored line, and any other."""
+_SHORTEST_FOREIGN = 5
+_LEGIBLE = 0.7
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+def take_over(
+    ocr: Ocr, page: Pixels, lines: Sequence[RecognisedLine], boxes: Sequence[Box], is_restored: bool
+) -> dict[int, TextLine]:
+    """RapidOCR's reading of whole lines that only it makes sense of, by their place in `lines`."""
+    least = _LOST if is_restored else _GUESSWORK
+    lost = [
+        n
+        for n, (line, box) in enumerate(zip(lines, boxes, strict=True))
+        if not line.foreign and _belief(line.words) < least and box.size.width > box.size.height
+    ]
+    readings = zip(lost, read_boxes(ocr, page, [boxes[n] for n in lost]), strict=True)
+    return {
+        n: other._replace(text=other.text.translate(_STRAIGHT_QUOTES))
+        for n, other in readings
+        if other.confidence > _LEGIBLE and _is_whole(other, lines[n].words) and not _is_icon(other)
+    }
+
+
+def _belief(words: Sequence[RecognisedWord]) -> float:
+    """The mean probability of a character's word."""
+    return sum(w.probability * len(w.text) for w in words) / max(1, sum(len(w.text) for w in words))
+
+
+def _is_whole(other: TextLine, own: Sequence[RecognisedWord]) -> bool:
+    """RapidOCR passes over the letters of a script that it lacks."""
+    read = len(other.text.replace(" ", ""))
+    return count_letters(HAN, other.text) > 1 or 2 * read >= max(
+        3 * (not own), sum(len(w.text) for w in own)
+    )
+
+
+def _is_icon(other: TextLine) -> bool:
+    """An icon or a slashed zero comes out as one Chinese character."""
+    return 0 < count_letters(HAN, other.text) < max(2, 0.3 * len(other.text))
 
 
 def reconsider(
@@ -58,14 +97,11 @@ def _weighed(
     line: RecognisedLine, own: list[RecognisedWord], other: TextLine
 ) -> list[RecognisedWord]:
     texts = other.text.translate(_STRAIGHT_QUOTES).split()
-    lengths = [len(word.text) for word in own]
-    if count_letters(HAN, other.text) < 2 and 2 * len("".join(texts)) < sum(lengths):
-        # RapidOCR passes over the letters of a script that it lacks.
-        belief = np.average([word.probability for word in own], weights=lengths)
-        is_foreign = sum(lengths) > _SHORTEST_FOREIGN and belief < _GUESSWORK
+    if not _is_whole(other, own):
+        length = sum(character.isalpha() for word in own for character in word.text)
+        is_foreign = length > _SHORTEST_FOREIGN and _belief(own) < _GUESSWORK
         return [w._replace(text=FOREIGN * len(w.text)) for w in own] if is_foreign else own
-    # An icon or a slashed zero comes out as one Chinese character.
-    if 0 < count_letters(HAN, other.text) < max(2, 0.3 * len(other.text)):
+    if _is_icon(other):
         return own
     factor = math.exp(_WEIGHT * min(_MOST_ODDS, max(0, log_odds(other.confidence))))
     if len(texts) == len(own):
