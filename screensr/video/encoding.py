@@ -15,9 +15,9 @@ from screensr.core.frame import Frame
 from screensr.video.convert import from_av, pixel_format, to_av
 
 MAX_CRF = 51
-_DEFAULT_CRF = {"h264": (27, 25), "h265": (25, 24), "vp9": (34, 34), "av1": (36, 36)}
-"""Without and with a look-ahead, which finds what stays on the screen and codes it more finely."""
+_DEFAULT_CRF = {"h264": 27, "h265": 25, "vp9": 34, "av1": 36}
 _LOOK_AHEAD = 20
+"""In frames. It finds what stays on the screen, which is then coded more finely."""
 _KEY_INTERVAL = 450
 """A segment at 30 fps. Key frames are most of a still screen's file."""
 
@@ -68,7 +68,7 @@ def output_encoding(
     level = ("fastest", "fast", "slow").index(speed)
     preset = "ultrafast" if lossless and level < 2 else ("ultrafast", "veryfast", "medium")[level]
     looks_ahead = not live and preset != "ultrafast"
-    quality = {"crf": str(_DEFAULT_CRF[codec][looks_ahead] if crf is None else crf)}
+    quality = {"crf": str(_DEFAULT_CRF[codec] if crf is None else crf)}
     tune = {"tune": "zerolatency"} if live else {}
     keys = {} if live or lossless else {"g": str(_KEY_INTERVAL)}
     if codec == "h264":
