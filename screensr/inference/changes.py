@@ -13,7 +13,7 @@ from screensr.core.frame import Frame, Size
 from screensr.inference.cells import Cells, Levels, paste
 from screensr.inference.engine import Planes
 from screensr.inference.likeness import Likeness, blurred
-from screensr.inference.scrolling import Move, apply_moves, find_moves
+from screensr.inference.scrolling import Move, MoveFinder, apply_moves
 from screensr.inference.selection import Selector
 
 SETTLE = 0.25
@@ -47,6 +47,7 @@ class ChangeTracker:
 
     def __init__(self, grid: Size, likeness: Likeness, selector: Selector) -> None:
         self._likeness, self._selector = likeness, selector
+        self._scrolls = MoveFinder(likeness)
         self._reference: Planes = ()
         self._previous: Planes = ()
         self._restored = np.zeros(grid[::-1], bool)
@@ -84,17 +85,16 @@ class ChangeTracker:
             changed = np.ones_like(self._restored)
         detailed = contrast > _FLAT
         undecided = changed | (self._due <= 0) | self._restored & ~detailed
+        finished = ~self._deferred & ~self._selector.overruled
         wanted, doubtful = self._selector.select(
             plain.y, now[0], undecided & detailed, self._restored
         )
-        self._selector.watch(changed)
+        self._selector.watch(changed, detailed)
         wanted |= self._deferred & ~undecided
         undecided |= self._deferred
         moves = []
         if self._restored.any() and not self._lasts:
-            moves = find_moves(
-                self._reference, now, wanted & changed, ~self._deferred, contrast, self._likeness
-            )
+            moves = self._scrolls.find(self._reference, now, wanted & changed, finished, contrast)
         keep = self._restored & ~changed & (wanted | ~undecided)
         moved = np.logical_or.reduce([np.zeros_like(keep), *(move.cells for move in moves)])
         apply_moves(moves, self._reference, self._reference)

@@ -25,10 +25,13 @@ def sharp_cells(luma: Pixels) -> tuple[Cells, Cells]:
 
     def detail(kernel: np.ndarray) -> Levels:
         across, down = (
-            cv2.convertScaleAbs(cv2.filter2D(lines, cv2.CV_16S, kernel))
+            np.asarray(cv2.convertScaleAbs(cv2.filter2D(lines, cv2.CV_16S, kernel)), np.uint8)
             for lines in (rows, columns)
         )
-        return mean(across, GAIN_CELL, _LINE_STEP) + mean(down, GAIN_CELL, _LINE_STEP).T
+        total: Levels = np.add(
+            mean(across, GAIN_CELL, _LINE_STEP), mean(down, GAIN_CELL, _LINE_STEP).T
+        )
+        return total
 
     finest, coarser = detail(_FINEST), detail(_COARSER)
     near, around = (cv2.blur(finest, (n, n)) / (cv2.blur(coarser, (n, n)) + 0.5) for n in (5, 15))

@@ -86,4 +86,5 @@ class CustomSession:
         if not callable(model):
             kind = type(model).__name__
             raise ScreensrError(f"{self._name}: must return a callable or a module, not {kind}")
-        return model
+        enlarge: Callable[[Pixels], Any] = model
+        return enlarge

@@ -14,8 +14,9 @@ from screensr.video.motion import Shift, find_shift
 _SEARCHES = 3
 _FEWEST_SEARCHED, _FEWEST_MOVED = 64, 24
 """Fewer cells are cheaper to compute than to follow."""
-_WHOLE = 0.3
-"""A shift this near a whole pixel is taken to be whole: a codec's own motion is off by as much."""
+_CODEC_ERROR, _OWN_ERROR = 0.3, 0.08
+"""Pixels by which a whole shift may seem not to be: after coding, and from estimating alone."""
+_MEMORY, _REAL_FRACTIONS = 0.9, 0.6
 
 
 class Move(NamedTuple):
@@ -37,36 +38,54 @@ def apply_moves(moves: list[Move], targets: Planes, sources: Planes) -> None:
             paste(target, source, move.cells[area.slices])
 
 
-def find_moves(
-    before: Planes, now: Planes, cells: Cells, finished: Cells, contrast: Levels, likeness: Likeness
-) -> list[Move]:
-    """Among `cells`, each of the largest areas that moved as one from `finished` cells."""
+class MoveFinder:
+    """For one stream, of which it learns whether it moves by whole pixels."""
 
-    def follow(group: Cells) -> Move | None:
-        if (found := find_shift(before[0], now[0], group)) is None:
-            return None
-        x, y = (round(step) if abs(step - round(step)) < _WHOLE else step for step in found)
-        area = bounds(group).grown(1) & Box.of(cells)
-        pictures = _moved(now, area, len(cells)), _moved(before, area, len(cells), (x, y))
-        error, scale = likeness.difference(*pictures), contrast[area.slices]
-        # What lay outside the frame counts as unfinished too.
-        matrix = np.array([[1, 0, x / likeness.side], [0, 1, y / likeness.side]])
-        sources = cv2.warpAffine(finished.astype(np.float32), matrix, Box.of(cells).size)
-        alike = (left & (sources > 0.999))[area.slices] & likeness.within(error, scale)
-        alike &= likeness.within(error, scale, likeness.noise(error, scale, alike))
-        matched = np.zeros_like(cells)
-        matched[area.slices] = alike & ~likeness.faded(*pictures, alike)
-        return Move(matched, (x, y)) if np.count_nonzero(matched) >= _FEWEST_MOVED else None
+    def __init__(self, likeness: Likeness) -> None:
+        self._likeness = likeness
+        self._fractions = np.zeros(2)
+        """Of recent shifts, summed. A codec's errors cancel out, and real fractions do not."""
 
-    moves, left, unsearched = [], cells.copy(), cells.copy()
-    for _ in range(_SEARCHES):
-        if np.count_nonzero(group := largest_group(unsearched)) < _FEWEST_SEARCHED:
-            break
-        if move := follow(group):
-            moves.append(move)
-            left &= ~move.cells
-        unsearched &= ~(grown(move.cells, 3) if move else group)
-    return moves
+    def find(
+        self, before: Planes, now: Planes, cells: Cells, finished: Cells, contrast: Levels
+    ) -> list[Move]:
+        """Among `cells`, each of the largest areas that moved as one from `finished` cells."""
+        moves, left, unsearched = [], cells.copy(), cells.copy()
+        for _ in range(_SEARCHES):
+            if np.count_nonzero(group := largest_group(unsearched)) < _FEWEST_SEARCHED:
+                break
+            if shift := find_shift(before[0], now[0], group):
+                shift = self._rounded(shift)
+                area = bounds(group).grown(1) & Box.of(cells)
+                pictures = _moved(now, area, len(cells)), _moved(before, area, len(cells), shift)
+                among = (left & self._comes_from(finished, shift))[area.slices]
+                matched = np.zeros_like(cells)
+                matched[area.slices] = self._matching(*pictures, among, contrast[area.slices])
+                if np.count_nonzero(matched) >= _FEWEST_MOVED:
+                    moves.append(Move(matched, shift))
+                    left, group = left & ~matched, grown(matched, 3)
+            unsearched &= ~group
+        if moves:
+            self._fractions = _MEMORY * self._fractions + moves[0].shift - np.round(moves[0].shift)
+        return moves
+
+    def _rounded(self, shift: Shift) -> Shift:
+        near = _CODEC_ERROR if np.abs(self._fractions).max() < _REAL_FRACTIONS else _OWN_ERROR
+        x, y = (round(step) if abs(step - round(step)) < near else step for step in shift)
+        return x, y
+
+    def _comes_from(self, cells: Cells, shift: Shift) -> Cells:
+        """Where nothing but these cells, and nothing from outside the frame, is moved to."""
+        matrix = np.column_stack([np.eye(2), np.divide(shift, self._likeness.side)])
+        moved = cv2.warpAffine(cells.astype(np.float32), matrix, Box.of(cells).size)
+        return np.asarray(moved > 0.999)
+
+    def _matching(self, now: Planes, before: Planes, among: Cells, contrast: Levels) -> Cells:
+        likeness = self._likeness
+        error = likeness.difference(now, before)
+        alike = among & likeness.within(error, contrast)
+        alike &= likeness.within(error, contrast, likeness.noise(error, contrast, alike))
+        return alike & ~likeness.faded(now, before, alike)
 
 
 def _moved(planes: Planes, area: Box, rows: int, shift: Shift = (0, 0)) -> Planes:

@@ -19,12 +19,13 @@ _WORTH_IF_BUSY = 6.0
 _WORTH_IF_PHOTOGRAPH = 100.0
 _WORTH_BESIDE_SHARP = 30.0
 _WORTH_IF_SHARP = math.inf
-_PHOTOGRAPH, _VIDEO, _LONG_VIDEO = 0.64, 0.72, 0.82
+_PHOTOGRAPH, _VIDEO, _LONG_VIDEO = 0.64, 0.68, 0.8
 """Below these shares of background, an area is no text: if it is still, busy, or always busy."""
 _SURELY_TEXT, _VIDEO_MARGIN = 0.9, 4
 _HYSTERESIS = 0.5, 0.03
 """By how much less gain and background a restored cell stays so, which keeps it from flickering."""
-_ACTIVITY_RATES, _BUSY = np.array([0.1, 0.02], np.float32), 0.25
+_ACTIVITY_RATES = np.array([0.1, 0.02], np.float32)
+_BUSY, _ALWAYS_BUSY = 0.25, 0.5
 _LEAST_ENLARGEMENT = 1.25
 """From here on, nothing in the enlargement can be sharp."""
 _SURROUNDINGS = 7
@@ -41,8 +42,11 @@ class Selector:
         self._may_be_sharp = layout.size.width < _LEAST_ENLARGEMENT * layout.small.width
         self._activity = np.zeros((*layout.grid[::-1], 2), np.float32)
         """The share of about the last 10 and the last 50 frames in which each cell changed."""
+        self.overruled = np.zeros(layout.grid[::-1], bool)
+        """Cells last skipped for their looks. They may hold text, which must not be copied so."""
 
-    def watch(self, changed: Cells) -> None:
+    def watch(self, changed: Cells, detailed: Cells) -> None:
+        self.overruled &= detailed
         self._activity += _ACTIVITY_RATES * (changed[..., None] - self._activity)
 
     def select(
@@ -63,14 +67,16 @@ class Selector:
             worth[place][still & (share < _PHOTOGRAPH)] = _WORTH_IF_PHOTOGRAPH
         if (moving & cells[place]).any():
             share = background_share(blurred[pixels], moving) + bonus
-            video = moving & (share < _VIDEO + (_LONG_VIDEO - _VIDEO) * for_long[place])
+            camera = moving & (for_long[place] > _ALWAYS_BUSY) & (share < _LONG_VIDEO)
             # A plain wall or a dark corner is part of the camera's picture too.
-            worth[place][grown(video, _VIDEO_MARGIN) & moving & (share < _SURELY_TEXT)] = math.inf
+            video = (share < _VIDEO) | grown(camera, _VIDEO_MARGIN) & (share < _SURELY_TEXT)
+            worth[place][moving & video] = math.inf
         if self._may_be_sharp:
             sharp, beside = sharp_cells(luma[pixels])
             worth[place] = np.maximum(worth[place], _WORTH_BESIDE_SHARP * beside)
             worth[place][sharp] = _WORTH_IF_SHARP
         wanted = self._gain(luma, cells & np.isfinite(worth)) > worth
+        self.overruled = np.where(cells, ~wanted & (worth > _WORTH_IF_BUSY), self.overruled)
         return wanted, cells & busy & ~wanted
 
     def _gain(self, luma: Pixels, cells: Cells) -> Levels:

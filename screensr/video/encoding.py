@@ -75,6 +75,7 @@ def output_encoding(
         # Without force-cfr, a frame's quality would depend on how long it is shown. The settings
         # that please the eye on film would take bits from text, to spend them on flat areas.
         parameters = "bframes=0:force-cfr=1:stitchable=1:psy=0:aq-mode=0:weightp=0:scenecut=0"
+        parameters += ":chroma-qp-offset=-3"  # Or flat colours would shift visibly.
         parameters += ":subme=1:partitions=i4x4,i8x8" * (preset == "veryfast")
         parameters += f":rc-lookahead={_LOOK_AHEAD}:sync-lookahead=0" * looks_ahead
         options = {"preset": preset, "x264-params": parameters, **tune, **keys}

@@ -191,11 +191,11 @@ def test_no_result_depends_on_a_later_frame_or_on_threads(sharpener):
 
 def test_a_budget_shows_lanczos_in_place_of_stale_text_and_converges(sharpener):
     old, *scrolled = received([page(1)[:360], *(page(0)[6 * n :][:360] for n in range(3))])
-    upscaler = sharpener.upscaler(size=SIZE, realtime=1e-9)  # Time for one small tile a frame.
-    list(upscaler.map([old] * 200))
+    upscaler = sharpener.upscaler(size=SIZE, realtime=1e-9)  # One small tile in every other frame.
+    list(upscaler.map([old] * 300))
     for frame in scrolled:
         assert (upscaler.push(frame).y == resize(frame, SIZE).y).mean() > 0.9
-    *_, last = upscaler.map([frame] * 200)
+    *_, last = upscaler.map([frame] * 300)
     assert staleness(sharpener, last, frame) < 1
 
 
@@ -219,11 +219,11 @@ def with_camera(pictures):
 
 def test_a_camera_is_left_to_lanczos_and_text_beside_it_stays_fresh(sharpener):
     sharpener.promise(50)  # A predictor that is fooled by the camera.
-    pictures = [page(0, ((10, 2),) if n >= 35 else ())[:360] for n in range(40)]
+    pictures = [page(0, ((10, 2),) if n >= 50 else ())[:360] for n in range(55)]
     frames, upscaler = received(with_camera(pictures), 1.5, 24), sharpener.upscaler(size=SIZE)
-    list(upscaler.map(frames[:30]))
+    list(upscaler.map(frames[:45]))
     sharpener.pixels = 0
-    for frame in frames[30:]:
+    for frame in frames[45:]:
         shown, plain = upscaler.push(frame).y, resize(frame, SIZE).y
         np.testing.assert_equal(shown[216:, 264:], plain[216:, 264:])
         expected = sharpened(plain)

@@ -65,9 +65,9 @@ def test_its_result_is_brought_to_the_size_asked_for():
 
 def test_an_import_path_is_found_in_the_working_folder(monkeypatch):
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
-    Path("my_models").mkdir()
-    Path("my_models/negative.py").write_text("def make():\n    return lambda f: 255 - f\n")
-    spec = pickle.loads(pickle.dumps(resolve("my_models.negative:make")))
+    Path("my_package").mkdir()
+    Path("my_package/negative.py").write_text("def make():\n    return lambda f: 255 - f\n")
+    spec = pickle.loads(pickle.dumps(resolve("my_package.negative:make")))
     assert spec.name == "make"
     assert levels(Upscaler(spec, scale=1), [55]) == [200]
 

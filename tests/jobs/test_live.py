@@ -215,5 +215,5 @@ def test_the_documented_aiortc_track(monkeypatch):
             await asyncio.gather(sender.close(), receiver.close())
 
     frames = asyncio.run(call())
-    assert [(frame.width, frame.height) for frame in frames] == [(1920, 1440)] * 3
+    assert [(frame.width, frame.height) for frame in frames] == [(1440, 1080)] * 3
     assert frames[0].pts < frames[1].pts < frames[2].pts

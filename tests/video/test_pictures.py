@@ -105,7 +105,7 @@ def test_text_on_transparency_stays_visible(cli, levels):
     cli("upscale", "in.mov", "--scale", 1, *PLAIN)
     for flat in (read_image(Path("in.png")).flattened()[..., 0], pictures("in_upscaled.mp4")[0]):
         assert all(abs(int(flat[2, 2]) - level) > 100 for level in levels)
-        assert flat[12, 8] == pytest.approx(levels[0], abs=3)
+        assert int(flat[12, 8]) == pytest.approx(levels[0], abs=3)
     result = Image.open(cli("upscale", "in.png", *PLAIN).out.strip())
     assert result.getpixel((24, 36)) == pytest.approx(image.getpixel((8, 12)), abs=2)
     assert result.getpixel((2, 2))[3] == 0

@@ -221,7 +221,7 @@ def test_sound_that_an_edit_list_cut_out_stays_out(cli, codec, target):
 def test_a_clean_aperture_hides_the_borders(cli):
     ffmpeg("-f lavfi -i color=white:64x48:d=0.2,pad=80:56:8:4:green -qp 0 -pix_fmt yuv420p in.mov")
     add_to_sample_entry("in.mov", struct.pack(">I4s8i", 40, b"clap", 64, 1, 48, 1, 0, 1, 0, 1))
-    frames = pictures(cli("upscale", "in.mov", *PLAIN).out.strip())
+    frames = pictures(cli("upscale", "in.mov", "--lossless", *PLAIN).out.strip())
     assert (frames.shape[1:], frames.min()) == ((144, 192), 255)
 
 

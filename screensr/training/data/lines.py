@@ -99,7 +99,7 @@ def _patches(sample: Degraded, restored: Pixels, random: Random) -> tuple[np.nda
             [left - 3 - random.randint(0, room), (top + bottom - PATCH.height) // 2 + 3]
         )
         corner = corner.clip(0, np.subtract(plain.size, PATCH)) // _ALIGNMENT * _ALIGNMENT
-        area = Box.at(*corner.tolist(), PATCH)
+        area = Box.at(int(corner[0]), int(corner[1]), PATCH)
         if not area.holds(line.box) or bottom - top > _TALLEST or len(line.text) > LONGEST:
             continue
         codes, centres = np.zeros(LONGEST, np.int64), np.zeros(LONGEST, np.float32)

@@ -73,8 +73,8 @@ class _Column:
         style = Style.random(random, fonts, random.choice(_ZOOMS), legible=False)
         if random.random() < 0.08:  # Title bars, buttons and selections.
             style = replace(style, paper=tint(random, 0.4, 0.7), inks=[(255, 255, 255)] * 6)
-        kinds: list[Kind] = ["sans"] * 8 + ["serif", "mono"]
-        pen = style.pens[random.choice(kinds + ["mono"] * 25 * (self._content == "code"))]
+        kinds: list[Kind] = ["sans", "serif", "mono"]
+        pen = style.pens[random.choices(kinds, [8, 1, 26 if self._content == "code" else 1])[0]]
         if random.random() < 0.1:
             pen = style.bold
         elif not script and random.random() < 0.25:
