@@ -13,7 +13,7 @@ from screensr.benchmark.protocols import Protocol
 from screensr.core.errors import ScreensrError
 from screensr.core.files import find_media
 from screensr.core.frame import Box, Size
-from screensr.inference.catalog import SHIPPED
+from screensr.inference.catalog import WHOLE_SCALE_MODELS
 from screensr.inference.spec import ModelLike, ModelSpec, resolve
 from screensr.ocr.cer import normalise
 from screensr.video.indexed import IndexedVideo, first_frame
@@ -96,7 +96,7 @@ def add_methods(
     """With neither folders nor models, the whole comparison. A folder is scored at the `levels`
     given, or else at those that it has."""
     if not folders and not models:
-        models = ["lanczos", *(m for m in SHIPPED if (m, protocol.content) != ("camera", "screen"))]
+        models = ["lanczos", *WHOLE_SCALE_MODELS] + ["camera"] * (protocol.content != "screen")
         if cases[0].regions:
             full_size = protocol.levels if protocol.unit != "route" else ()
             for case in cases:

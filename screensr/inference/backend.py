@@ -15,6 +15,9 @@ from screensr.core.machine import torch_device
 from screensr.inference.catalog import scale_of
 from screensr.inference.engine import Engine, OnnxEngine, Planes
 
+LEAST_WHOLE_FACTOR = 2.9
+"""Below this, a screen was seldom shrunk by a whole factor, and may have been stretched again."""
+
 log = logging.getLogger(__name__)
 
 
@@ -27,7 +30,14 @@ class Backend:
     scales: tuple[int, ...]
     engine: Callable[[int], Engine]
 
-    def __init__(self, onnx: Sequence[Path], checkpoint: Path | None, device: Device) -> None:
+    def __init__(
+        self,
+        onnx: Sequence[Path],
+        checkpoint: Path | None,
+        device: Device,
+        blind: Backend | None = None,
+    ) -> None:
+        self._blind = blind
         if device == "cuda" and checkpoint is None:
             raise ScreensrError(f"{onnx[0]}: runs on the CPU only; for CUDA give the .safetensors")
         self.device = torch_device("cpu" if device == "auto" and not checkpoint else device)
@@ -48,8 +58,15 @@ class Backend:
         if len(self.scales) == 1:  # Not in the first frame, which may have a budget.
             self.engine(self.scales[0])
 
+    @property
+    def is_for_text(self) -> bool:
+        """Whether what is known of screens may be used to compute less."""
+        return self._blind is not None or self.scales == (1,)
+
     def engine_for(self, factor: float) -> Engine:
         """At the least scale that reaches `factor`, or else at the greatest."""
+        if self._blind and factor < LEAST_WHOLE_FACTOR:
+            return self._blind.engine(1)
         enough = (scale for scale in self.scales if scale >= factor - 0.02)
         return self.engine(min(enough, default=max(self.scales)))
 

@@ -32,13 +32,17 @@ class TiledCanvas:
     """
 
     def __init__(
-        self, engine: Engine, layout: Layout, threads: ThreadPoolExecutor, budget: Budget | None
+        self,
+        engine: Engine,
+        layout: Layout,
+        threads: ThreadPoolExecutor,
+        budget: Budget | None,
+        is_for_text: bool,
     ) -> None:
         self._engine, self._layout, self._threads, self._budget = engine, layout, threads, budget
         self._tiler = Tiler.of(engine.card)
-        # The tolerances are those of text, which a network that only enlarges may not be meant for.
-        likeness = Likeness(layout.side, NOISE_LIMIT if engine.card.scale == 1 else 0)
-        self._tracker = ChangeTracker(layout.grid, likeness, Selector(engine, layout))
+        likeness = Likeness(layout.side, NOISE_LIMIT if is_for_text else 0)
+        self._tracker = ChangeTracker(layout.grid, likeness, Selector(engine, layout, is_for_text))
         self._input: Planes = ()
         self._painted: Planes = ()
         self._shown: Planes = ()

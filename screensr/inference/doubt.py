@@ -8,8 +8,8 @@ import numpy as np
 
 from screensr.core.frame import Box, Frame, Pixels, Size
 from screensr.core.machine import cores
+from screensr.inference.backend import Backend
 from screensr.inference.cells import CELL, contrast, paste
-from screensr.inference.engine import Engine
 from screensr.inference.geometry import Geometry
 from screensr.inference.likeness import blurred
 from screensr.inference.planes import Layout, packed
@@ -19,8 +19,8 @@ from screensr.inference.tiles import Tiler
 
 
 class Doubt:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
 
     def map(
         self, small: Frame, within: Sequence[Box] | None = None, large: Size | None = None
@@ -41,8 +41,8 @@ class Doubt:
 
     def _compute(self, small: Frame, within: Sequence[Box] | None, large: Size) -> Pixels:
         """One value for each position of the network's trunk."""
-        engine, tiler = self._engine, Tiler.of(self._engine.card)
-        layout = Layout.of(engine.card, small.size, large)
+        engine = self._backend.engine_for(large.width / small.size.width)
+        tiler, layout = Tiler.of(engine.card), Layout.of(engine.card, small.size, large)
         plain = layout.plain(small)
         source, cells = layout.network_input(small, plain), contrast(plain.y, layout.side) > 1
         if within is not None:
@@ -51,7 +51,7 @@ class Doubt:
                 near = box.stretched(small.size, layout.size).scaled(1 / layout.side).grown(1)
                 wanted[(near & Box.of(cells)).slices] = True
             cells &= wanted
-        cells, _ = Selector(engine, layout).select(
+        cells, _ = Selector(engine, layout, self._backend.is_for_text).select(
             plain.y, blurred(plain)[0], cells, np.zeros_like(cells)
         )
         doubt = np.zeros(layout.grid.times(CELL)[::-1], np.uint8)
@@ -70,5 +70,5 @@ def open_doubt(model: ModelLike) -> Doubt | None:
     """None for a model that was not trained to doubt."""
     if not isinstance(spec := resolve(model), NetworkSpec):
         return None
-    engine = spec.load("cpu").engine_for(1)
-    return Doubt(engine) if engine.has_doubt else None
+    backend = spec.load("cpu")
+    return Doubt(backend) if backend.engine_for(1).has_doubt else None

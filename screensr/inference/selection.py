@@ -19,6 +19,8 @@ _WORTH_IF_BUSY = 6.0
 _WORTH_IF_PHOTOGRAPH = 100.0
 _WORTH_BESIDE_SHARP = 30.0
 _WORTH_IF_SHARP = math.inf
+_ASSUMED_GAIN = 2 * _WORTH_IF_PHOTOGRAPH
+"""Without a predictor, only video and sharp text are left alone."""
 _PHOTOGRAPH, _VIDEO, _LONG_VIDEO = 0.64, 0.68, 0.8
 """Below these shares of background, an area is no text: if it is still, busy, or always busy."""
 _SURELY_TEXT, _VIDEO_MARGIN = 0.9, 4
@@ -37,8 +39,9 @@ class Selector:
     """Asks the model's gain predictor. An area that is sharp, looks like a photograph or keeps
     changing has to promise more, and one that does the last two is video and is left alone."""
 
-    def __init__(self, engine: Engine, layout: Layout) -> None:
+    def __init__(self, engine: Engine, layout: Layout, is_for_text: bool) -> None:
         self._engine = engine
+        self._selects = is_for_text and layout.side == GAIN_CELL
         self._may_be_sharp = layout.size.width < _LEAST_ENLARGEMENT * layout.small.width
         self._activity = np.zeros((*layout.grid[::-1], 2), np.float32)
         """The share of about the last 10 and the last 50 frames in which each cell changed."""
@@ -53,7 +56,7 @@ class Selector:
         self, luma: Pixels, blurred: Pixels, cells: Cells, restored: Cells
     ) -> tuple[Cells, Cells]:
         """Those of the `cells` to restore, and those to ask about again once they are still."""
-        if not self._engine.has_gain or not cells.any():
+        if not self._selects or not cells.any():
             return cells, np.zeros_like(cells)
         lately, for_long = cv2.split(cv2.blur(self._activity, (5, 5)))
         busy = np.asarray(lately > _BUSY)
@@ -81,6 +84,8 @@ class Selector:
 
     def _gain(self, luma: Pixels, cells: Cells) -> Levels:
         """For each of the `cells`, and 0 for the others."""
+        if not self._engine.has_gain:
+            return np.where(cells, _ASSUMED_GAIN, 0).astype(np.float32)
         engine, gain = self._engine, np.zeros(cells.shape, np.float32)
         for tile in [Box.of(cells)] if engine.on_gpu else _TILER.cover(cells, _LARGEST_TILE):
             window, inner = _TILER.window(tile, Box.of(cells).size)

@@ -53,7 +53,7 @@ class NetworkSession:
             engine = self._backend.engine_for(factor)
             layout, (_, threads, budget) = Layout.of(engine.card, frame.size, size), self._settings
             self._canvas = (
-                TiledCanvas(engine, layout, threads, budget)
+                TiledCanvas(engine, layout, threads, budget, self._backend.is_for_text)
                 if engine.card.is_local
                 else WholeCanvas(engine, layout)
             )

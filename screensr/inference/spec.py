@@ -11,10 +11,12 @@ from screensr.core.choices import Device
 from screensr.core.errors import ScreensrError, as_user_error
 from screensr.inference.backend import Backend
 from screensr.inference.catalog import (
+    BLIND,
     CHAIN,
     FILE_SUFFIXES,
     KERNELS,
     SHIPPED,
+    WHOLE_SCALE_MODELS,
     model_file,
     network_of,
     shipped_onnx,
@@ -84,6 +86,8 @@ class NetworkSpec(ModelSpec):
     onnx: tuple[Path, ...]
     """What a CPU runs. Without any, it runs the checkpoint."""
     checkpoint: Path | None
+    blind: NetworkSpec | None = None
+    """What takes over at small factors."""
 
     @property
     def corrects_text(self) -> bool:
@@ -96,13 +100,16 @@ class NetworkSpec(ModelSpec):
     def digest(self) -> str:
         path = self.checkpoint or self.onnx[0]
         with as_user_error(path), path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            digest = hashlib.file_digest(file, "sha256")
+        if self.blind:
+            digest.update(self.blind.digest().encode())
+        return digest.hexdigest()
 
     def card(self, factor: float) -> Card:
         return self.load("cpu").engine_for(factor).card
 
     def load(self, device: Device = "auto") -> Backend:
-        return Backend(self.onnx, self.checkpoint, device)
+        return Backend(self.onnx, self.checkpoint, device, self.blind and self.blind.load(device))
 
     def session(self, settings: Settings) -> Session:
         return NetworkSession(self.load(settings.device), settings)
@@ -156,12 +163,15 @@ def resolve(model: ModelLike) -> ModelSpec:
         return CustomSpec(name.partition(":")[2], name, os.getcwd())
     if name in KERNELS:
         return InterpolationSpec(name, KERNELS[name])
-    if (network := network_of(name)) in SHIPPED:
-        checkpoint = shipped_checkpoint(network)
-        return NetworkSpec(
-            name, shipped_onnx(network), checkpoint if checkpoint.is_file() else None
-        )
+    if network_of(name) in SHIPPED:
+        return _shipped(name)
     path = model_file(name).absolute()
     if path.suffix == ".onnx":
         return NetworkSpec(path.stem, (path,), None)
     return NetworkSpec(path.stem, (), path)
+
+
+def _shipped(name: str) -> NetworkSpec:
+    network = network_of(name)
+    blind = _shipped(BLIND) if network in WHOLE_SCALE_MODELS else None
+    return NetworkSpec(name, shipped_onnx(network), shipped_checkpoint(network), blind)

@@ -10,7 +10,6 @@ from screensr.core.choices import Codec, Device, PipeFormat, Speed
 from screensr.core.errors import ScreensrError
 from screensr.core.frame import Size
 from screensr.correction.settings import TextCorrection
-from screensr.inference.catalog import SHIPPED
 from screensr.inference.geometry import Geometry
 from screensr.inference.spec import ModelLike, ModelSpec, resolve
 from screensr.inference.upscaler import Upscaler, correction_for
@@ -119,7 +118,7 @@ class Options:
     def for_video(self, reader: VideoReader) -> Options:
         """With the default model for a video from which a frame has been read."""
         is_360 = reader.sphere is not None or self.equirectangular
-        if self.model is None and is_360 and _MODEL_FOR_360 in SHIPPED and not self.correction:
+        if self.model is None and is_360 and not self.correction:
             return replace(self, model=_MODEL_FOR_360)
         return self
 

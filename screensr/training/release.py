@@ -79,5 +79,9 @@ def export_checkpoint(source: Path, scale: int, target: Path, as_float: bool) ->
     elif as_float or not _has_int8(network):
         export_float(network, scale, target)
     else:
-        data = load_recipe("fast").for_network(network.scales, network.stride).data
+        data = (
+            load_recipe("fast" if network.stride == 1 else "blind")
+            .for_network(network.scales, network.stride)
+            .data
+        )
         Int8Exporter(network, _calibration_samples(network, [], data)).save(scale, target)

@@ -14,6 +14,7 @@ class Sharpener:
 
     card = Card(scale=1, context=12, frames=1, parameters=0, macs_per_pixel=0, stride=3)
     on_gpu = has_doubt = has_gain = False
+    is_for_text = True
     pixels = 0
 
     def run(self, tile):
