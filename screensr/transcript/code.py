@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screensr.transcript.lines import Line, Word
+from screensr.transcript.table import middle
 
 _BEARINGS = 0.2
 """By how many characters a word's ink is narrower than its cells."""
@@ -99,7 +100,7 @@ def code_rows(
         # Where no line on show starts at the margin, the line numbers tell where that is.
         gap = margin - (edge - grid.origin) / grid.pitch
         margin -= _INDENT * max(0, int((gap - 0.8) // _INDENT))
-    middles = [median((ln.box.top + ln.box.bottom) / 2 for ln in row) for row in rows]
+    middles = list(map(middle, rows))
     steps = np.diff(middles, prepend=middles[0])
     leading = max(1, np.quantile(steps[1:], 0.3)) if len(rows) > 1 else 1
     result: list[tuple[str, list[Line]]] = []

@@ -11,7 +11,7 @@ import numpy as np
 from screensr.ocr.lines import in_rows
 from screensr.transcript.code import code_rows, count_line_numbers, fit_grid
 from screensr.transcript.lines import Line, Word
-from screensr.transcript.table import SPACE, phrases, split_columns, table_cells
+from screensr.transcript.table import SPACE, middle, phrases, split_columns, table_cells
 
 _BULLET = re.compile(r"[•·▪■●○◦►▶*]|\d{1,2}[.)]")
 _PROSE_WORDS = 4
@@ -103,7 +103,7 @@ def _regions(lines: list[Line]) -> list[tuple[Rows, bool]]:
 
 def _is_one_listing(rows: Rows) -> bool:
     """Whether every paragraph keeps to one monospaced grid, which blank lines then do not cut."""
-    steps = np.diff(list(map(_middle, rows)))
+    steps = np.diff(list(map(middle, rows)))
     cuts = np.flatnonzero(steps > 1.3 * np.median(steps)) + 1
     paragraphs = [
         [word for line in _flat(rows[start:stop]) for word in line.words]
@@ -137,7 +137,7 @@ def _share_rows(left: list[Line], right: list[Line]) -> bool:
     words = [median(max(len(line.words) for line in row) for row in rows) for rows in sides]
     if min(words) > _PROSE_WORDS or _is_list(sides[1]):
         return False
-    few, many = sorted((np.array(list(map(_middle, rows))) for rows in sides), key=len)
+    few, many = sorted((np.array(list(map(middle, rows))) for rows in sides), key=len)
     tolerance = 0.35 * median(line.box.size.height for line in left + right)
     return bool((np.abs(few[:, None] - many).min(1) <= tolerance).mean() >= _ALIGNED)
 
@@ -146,13 +146,9 @@ def _is_list(rows: Rows) -> bool:
     return 2 * sum(bool(_BULLET.fullmatch(row[0].words[0].text)) for row in rows) > len(rows)
 
 
-def _middle(row: list[Line]) -> float:
-    return median((line.box.top + line.box.bottom) / 2 for line in row)
-
-
 def _wide_gap(rows: Rows, factor: float) -> list[int]:
     """The row after the widest gap, if that is `factor` times the usual one."""
-    steps = np.diff(list(map(_middle, rows)))
+    steps = np.diff(list(map(middle, rows)))
     return [int(steps.argmax()) + 1] if steps.max() > factor * np.median(steps) else []
 
 

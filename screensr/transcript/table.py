@@ -4,6 +4,7 @@ import bisect
 import itertools
 import string
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -32,6 +33,7 @@ def split_columns(lines: Sequence[Line]) -> list[list[Line]]:
 
 def table_cells(rows: list[list[Line]]) -> list[tuple[Cells, list[Line]]] | None:
     """For each row, the words of each cell and the row itself. None if this is not a table."""
+    rows = _without_ghosts(rows)
     edges = _edges(rows)
     table = [_cells(row, edges) for row in rows]
     columns = _without_stray_headings([list(column) for column in zip(*table, strict=True)])
@@ -42,6 +44,24 @@ def table_cells(rows: list[list[Line]]) -> list[tuple[Cells, list[Line]]] | None
     if _has_sheet_headings(table):
         return [(cells[1:], row) for cells, row in result[1:] if any(cells[1:])]
     return result
+
+
+def middle(row: list[Line]) -> float:
+    return median((line.box.top + line.box.bottom) / 2 for line in row)
+
+
+def _without_ghosts(rows: list[list[Line]]) -> list[list[Line]]:
+    """A rule or a codec's smear between two rows can read as a word, which would shift the rest."""
+    if len(rows) < 5:
+        return rows
+    middles = np.array(list(map(middle, rows)))
+    pitch, usual = np.median(np.diff(middles)), median(map(len, rows))
+    squeezed = [False, *(middles[2:] - middles[:-2] < 1.4 * pitch), False]
+    return [
+        row
+        for row, is_squeezed in zip(rows, squeezed, strict=True)
+        if not is_squeezed or 2 * len(row) > usual or any(w.sure for ln in row for w in ln.words)
+    ]
 
 
 def _edges(rows: list[list[Line]]) -> list[float]:
