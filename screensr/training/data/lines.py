@@ -25,7 +25,6 @@ _STRIDE = 3
 _ALIGNMENT = 2 * _STRIDE
 """A patch starts at a multiple of this, as the tiles of a restoring network do."""
 _TALLEST = 40
-_LEAST_RESTORED_SHRINK = 2.2
 
 
 class LineBatch(NamedTuple):
@@ -51,7 +50,7 @@ class LineSampler:
 
     data: Data
     model: str | None = None
-    """What restores the sheets that are small enough to be cheap."""
+    """What restores each sheet as it is made."""
 
     def __call__(self, original: Original | None, random: Random) -> list[tuple[np.ndarray, ...]]:
         if original is None:
@@ -73,7 +72,7 @@ class LineSampler:
     def _enlarged(self, sample: Degraded, random: Random) -> tuple[Degraded, Pixels]:
         """The sample plainly enlarged, and its restored luma."""
         received, size = sample.frames[-1], sample.sharp.size
-        if self.model and size.width > _LEAST_RESTORED_SHRINK * received.size.width:
+        if self.model:
             restored = Upscaler(self.model, size=size, device="cpu", threads=1).push(received)
             return plainly_enlarged(sample._replace(is_aligned=True), _STRIDE, random), restored.y
         sample = plainly_enlarged(sample, _STRIDE, random)
