@@ -24,6 +24,7 @@ REFRESH = 1.0
 _SHORTEST_FRAME = 1 / 120
 _FLAT = 1
 """Levels of contrast that leave nothing to restore."""
+_TEXTURED = 20
 _INVISIBLE, _FAINT, _MILD = 0.025, 0.06, 0.13
 """Shares of a cell's contrast; see `ChangeTracker._changed`."""
 
@@ -35,6 +36,13 @@ class Plan(NamedTuple):
     keep: Cells
     moves: list[Move]
     compute: Cells
+
+
+def _is_cut(before: Levels, now: Levels) -> bool:
+    """Whether most of the detail, by these contrasts, has come or gone."""
+    low, high = np.minimum(before, now), np.maximum(before, now)
+    textured = high > _TEXTURED
+    return 2 * np.count_nonzero(textured & (high > 2 * low)) > np.count_nonzero(textured)
 
 
 class ChangeTracker:
@@ -50,6 +58,7 @@ class ChangeTracker:
         self._scrolls = MoveFinder(likeness)
         self._reference: Planes = ()
         self._previous: Planes = ()
+        self._contrast = np.zeros(grid[::-1], np.float32)
         self._restored = np.zeros(grid[::-1], bool)
         self._noisy = self._restored.copy()
         """Cells that are known to differ from their reference by noise."""
@@ -87,14 +96,17 @@ class ChangeTracker:
         undecided = changed | (self._due <= 0) | self._restored & ~detailed
         finished = ~self._deferred & ~self._selector.overruled
         wanted, doubtful = self._selector.select(
-            plain.y, now[0], undecided & detailed, self._restored
+            plain.y, now[0], contrast, undecided & detailed, self._restored
         )
-        self._selector.watch(changed, detailed)
         wanted |= self._deferred & ~undecided
         undecided |= self._deferred
         moves = []
         if self._restored.any() and not self._lasts:
             moves = self._scrolls.find(self._reference, now, wanted & changed, finished, contrast)
+        # Slides in quick succession must not pass for video.
+        is_cut = not moves and _is_cut(self._contrast, contrast)
+        self._selector.watch(changed & (not is_cut), detailed)
+        self._contrast = contrast
         keep = self._restored & ~changed & (wanted | ~undecided)
         moved = np.logical_or.reduce([np.zeros_like(keep), *(move.cells for move in moves)])
         apply_moves(moves, self._reference, self._reference)

@@ -44,7 +44,8 @@ class Doubt:
         engine = self._backend.engine_for(large.width / small.size.width)
         tiler, layout = Tiler.of(engine.card), Layout.of(engine.card, small.size, large)
         plain = layout.plain(small)
-        source, cells = layout.network_input(small, plain), contrast(plain.y, layout.side) > 1
+        source, levels = layout.network_input(small, plain), contrast(plain.y, layout.side)
+        cells = levels > 1
         if within is not None:
             wanted = np.zeros_like(cells)
             for box in within:
@@ -52,7 +53,7 @@ class Doubt:
                 wanted[(near & Box.of(cells)).slices] = True
             cells &= wanted
         cells, _ = Selector(engine, layout, self._backend.is_for_text).select(
-            plain.y, blurred(plain)[0], cells, np.zeros_like(cells)
+            plain.y, blurred(plain)[0], levels, cells, np.zeros_like(cells)
         )
         doubt = np.zeros(layout.grid.times(CELL)[::-1], np.uint8)
 
