@@ -6,6 +6,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
 
@@ -51,6 +52,13 @@ def _in_empty_folder(tmp_path, monkeypatch):
     for kind in ("STATE", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / f".{kind.lower()}"))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _without_installed_fonts():
+    """So that seeded renderings are the same on every machine."""
+    with patch("matplotlib.font_manager.findSystemFonts", return_value=[]):
+        yield
 
 
 @pytest.fixture

@@ -83,10 +83,9 @@ def test_a_network_that_becomes_blind_keeps_its_features_on_flat_colours():
     )
 
 
-@pytest.mark.parametrize("model", ["fast", "best"])
-def test_the_shipped_gain_tells_blurred_text_from_sharp_text(model):
+def test_the_shipped_gain_tells_blurred_text_from_sharp_text():
     truth, small = screen()
-    session = open_session(WEIGHTS / f"{model}-gain.onnx")
+    session = open_session(WEIGHTS / "everyday-gain.onnx")
     blurred, sharp, flat = (
         session.run(None, {"luma": np.ascontiguousarray(luma[None, None])})[0]
         for luma in (resize(small, truth.size).y, truth.y, np.full_like(truth.y, 200))
@@ -96,7 +95,7 @@ def test_the_shipped_gain_tells_blurred_text_from_sharp_text(model):
     assert np.abs(flat).max() < 0.5
 
 
-@pytest.mark.parametrize("model", ["fast", "best"])
+@pytest.mark.parametrize("model", ["fast", "best", "everyday"])
 def test_doubt_grows_with_the_damage_and_is_the_same_in_int8(model):
     lightly, badly = (screen(size=(240, 120), qp=qp)[1] for qp in (17, 37))
     doubt = open_doubt(model)

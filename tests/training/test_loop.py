@@ -30,7 +30,7 @@ data = { pool = 40, patch = 16, rendered = 0 }
 """
 
 
-_SCREEN_RECIPES = ["fast", "best", "deepen", "distil", "legible", "wizard007"]
+_SCREEN_RECIPES = ["fast", "best", "deepen", "distil", "legible", "wizard007", "blind", "everyday"]
 
 
 @pytest.mark.parametrize("name", [*ARCHITECTURES, *_SCREEN_RECIPES])
@@ -42,7 +42,7 @@ def test_each_recipe_trains_and_saves_what_it_trained(bench, name):
     changes = {"steps": 3, "batch": 2, "data": data.model_copy(update={"finder": "none"})}
     changes |= {"options": options, "init": None}
     if name in _SCREEN_RECIPES:
-        changes["grow"] = {"stride": 3, "doubt": True}
+        changes["grow"] = {"stride": recipe.grow.get("stride", 1), "doubt": True}
     run = Run(recipe.model_copy(update=changes), Path("run"), sources, sources[:1])
     before = [parameter.clone() for parameter in run.network.parameters()]
     run.train()

@@ -24,7 +24,7 @@ CPU = torch.device("cpu")
 def batch():
     pool = Pool([], PatchSampler(Data(pool=200, text_rich=1, moving=0)), "seed", CPU)
     pool.fill(200)
-    return pool.draw(16)
+    return pool.draw(24)
 
 
 def test_the_recogniser_reads_what_the_captions_say(batch):

@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from screensr.inference.catalog import BLIND, WHOLE_SCALE_MODELS
 from screensr.networks.export.lines import export_line_network
 from screensr.training.data.lines import LineBatch, LineSampler
 from screensr.training.data.sources import Original
@@ -21,7 +22,8 @@ class LineTask(Task):
         if not recipe.teacher:
             raise ValueError("needs a teacher: the model that restores the lines")
         self.network, self._model = network, recipe.teacher
-        self._teacher = Teacher(recipe.teacher, [1], device) if device.type == "cuda" else None
+        blind = BLIND if recipe.teacher in WHOLE_SCALE_MODELS else recipe.teacher
+        self._teacher = Teacher(blind, [1], device) if device.type == "cuda" else None
 
     def sampler(self, data: Data) -> LineSampler:
         return LineSampler(data, None if self._teacher else self._model)
