@@ -12,6 +12,8 @@ import pytest
 
 # The networks here are tiny, and threads that spin stall on a busy machine.
 os.environ["OMP_NUM_THREADS"] = "1"
+# A machine may set years here, which overflows the hub's HTTP client as it connects.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
 
 from helpers import SCREENSR, STORED, ffmpeg
 

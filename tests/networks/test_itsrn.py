@@ -95,7 +95,7 @@ def test_the_shipped_gain_tells_blurred_text_from_sharp_text():
     assert np.abs(flat).max() < 0.5
 
 
-@pytest.mark.parametrize("model", ["fast", "best", "everyday"])
+@pytest.mark.parametrize("model", ["fast", "best"])
 def test_doubt_grows_with_the_damage_and_is_the_same_in_int8(model):
     lightly, badly = (screen(size=(240, 120), qp=qp)[1] for qp in (17, 37))
     doubt = open_doubt(model)

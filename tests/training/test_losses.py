@@ -50,7 +50,7 @@ def test_the_cer_loss_prefers_legible_text_and_lets_go_where_in_doubt(batch, kno
     pair = Pair.of(blurred, batch, 1)
     loss = cer(pair)
     assert cer(pair._replace(made=pair.true)) < loss / 4
-    assert cer(pair._replace(doubt=torch.full((16, 1, 36, 36), 5.0))) < loss / 50
+    assert cer(pair._replace(doubt=torch.full((len(blurred), 1, 36, 36), 5.0))) < loss / 50
     loss.backward()
     assert cer(Pair.of(blurred - 0.5 * blurred.grad / blurred.grad.norm(), batch, 1)) < loss
 

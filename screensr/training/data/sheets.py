@@ -28,7 +28,7 @@ LONGEST = 64
 """The most characters in a line."""
 
 _ZOOMS = (0.85, 1, 1, 1, 1, 1, 1, 1.15, 1.25, 1.5, 1.75)
-_CONTENTS = {"prose": 22, "labels": 20, "code": 22, "table": 25, "accented": 6, "foreign": 5}
+_CONTENTS = {"prose": 14, "labels": 14, "code": 32, "table": 18, "accented": 17, "foreign": 5}
 _FOREIGN = ("cyrillic", "cyrillic", "greek", "chinese", "japanese", "korean")
 _NOT_TEXT = re.compile("symbol|ding|d050|marlett|math|hairline|thin|black|small_|z003|emoji")
 _ICONS = "■□▲▶▸▼▾◆●○★☐☑☰⚙✓✔✕✎⌂↑↓↻⇧☺♦⚠✉☁⚑⊕⋮"
