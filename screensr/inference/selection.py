@@ -17,8 +17,7 @@ _WORTH = 1.5
 _WORTH_IF_BUSY = 6.0
 """Where the picture keeps changing. Blurred text gains tens to hundreds."""
 _WORTH_IF_PHOTOGRAPH = 100.0
-_WORTH_BESIDE_SHARP = 30.0
-_WORTH_IF_SHARP = math.inf
+_WORTH_BESIDE_SHARP, _SHARP_MARGIN = 150.0, 8
 _GAINING_SHARE, _LARGE_GAIN = 0.11, 1000.0
 """Without a predictor, restoring a busy cell is taken to remove an error of this share of its
 contrast, so that a scroll's smears are skipped. A still cell is always worth it."""
@@ -87,8 +86,9 @@ class Selector:
             self._video[place] |= moving & video & (for_long[place] > _BUSY)
         if self._may_be_sharp:
             sharp, beside = sharp_cells(luma[pixels])
-            worth[place] = np.maximum(worth[place], _WORTH_BESIDE_SHARP * beside)
-            worth[place][sharp] = _WORTH_IF_SHARP
+            near = grown(beside, _SHARP_MARGIN)
+            worth[place] = np.maximum(worth[place], _WORTH_BESIDE_SHARP * near)
+            worth[place][sharp] = math.inf
         if self._engine.has_gain:
             gain = self._gain(luma, cells & np.isfinite(worth))
         else:
