@@ -15,8 +15,8 @@ from screensr.core.machine import torch_device
 from screensr.inference.catalog import scale_of
 from screensr.inference.engine import Engine, OnnxEngine, Planes
 
-LEAST_WHOLE_FACTOR = 2.9
-"""Below this, a screen was seldom shrunk by a whole factor, and may have been stretched again."""
+_LEAST_WHOLE_FACTOR = 1.9
+"""Below this, a blind network measures better than one for a whole scale."""
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class Backend:
 
     def engine_for(self, factor: float) -> Engine:
         """At the least scale that reaches `factor`, or else at the greatest."""
-        if self._blind and factor < LEAST_WHOLE_FACTOR:
+        if self._blind and factor < _LEAST_WHOLE_FACTOR:
             return self._blind.engine(1)
         enough = (scale for scale in self.scales if scale >= factor - 0.02)
         return self.engine(min(enough, default=max(self.scales)))

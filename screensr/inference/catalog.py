@@ -12,13 +12,13 @@ CHAIN = "collabora"
 """Stands for `best` with text correction, the ICME 2025 winner's method."""
 BLIND = "everyday"
 WHOLE_SCALE_MODELS = ("fast", "best")
-"""These are for screens that arrive at a third of their size or less. `BLIND` takes the rest."""
+"""These are for screens that arrive at half of their size or less. `BLIND` takes the rest."""
 KERNELS: dict[str, Kernel] = {"lanczos": "lanczos", "bicubic": "bicubic", "bilinear": "bilinear"}
 FILE_SUFFIXES = (".onnx", ".safetensors", ".pth", ".pt", ".ckpt")
 _DESCRIPTIONS = {
     "fast": "ITSRN-style network for screen content, in real time on a CPU",
     "best": "The same, wider and deeper: slower, and more legible",
-    BLIND: "For any size, stretched or not. `fast` and `best` use it below ×3",
+    BLIND: "For any size, stretched or not. `fast` and `best` use it below ×2",
     "camera": "For camera and 360° video",
 }
 

@@ -12,6 +12,7 @@ from screensr.core.errors import ScreensrError, as_user_error
 from screensr.core.frame import Pixels
 from screensr.core.ort import Session, open_session
 from screensr.inference.catalog import doubt_name, gain_name, stem_of
+from screensr.inference.softening import softened
 from screensr.networks.card import FORMAT_VERSION, METADATA_KEY, Card
 from screensr.networks.checksum import verify_checksum
 
@@ -71,6 +72,9 @@ class OnnxEngine:
         return self._doubt is not None
 
     def run(self, tile: Pixels) -> Planes:
+        if self.card.scale == 1 and self._doubt is self._session:
+            luma, chroma, doubt = self._call(self._session, ["luma", "chroma", "doubt"], tile)
+            return softened(tile, luma[0, 0], doubt[0, 0]), *chroma[0]
         luma, chroma = self._call(self._session, ["luma", "chroma"], tile)
         return luma[0, 0], *chroma[0]
 

@@ -14,6 +14,7 @@ from screensr.core.errors import ScreensrError
 from screensr.core.frame import Pixels
 from screensr.core.machine import GPU_LOCK
 from screensr.inference.engine import Planes
+from screensr.inference.softening import softened
 from screensr.networks.export.float32 import OnPixels
 from screensr.networks.network import Network
 
@@ -45,12 +46,17 @@ class TorchEngine:
         small = torch.from_numpy(tile)[None]
         with self._on_device():
             luma, chroma = self._forward(small)
-            return luma[0, 0].cpu().numpy(), *chroma[0].cpu().numpy()
+            y, u, v = luma[0, 0].cpu().numpy(), *chroma[0].cpu().numpy()
+        if self.card.scale == 1 and self.has_doubt:
+            y = softened(tile, y, self.doubt(tile))
+        return y, u, v
 
     def doubt(self, tile: Pixels) -> Pixels:
         assert self._doubt is not None
-        doubt: Tensor = self._doubt(torch.from_numpy(tile).permute(2, 0, 1)[None] / 255)
-        return (doubt[0, 0] * 255).round().byte().numpy()
+        with self._on_device():
+            small = torch.from_numpy(tile).to(self._device).permute(2, 0, 1)[None] / 255
+            doubt: Tensor = self._doubt(small)
+            return (doubt[0, 0] * 255).round().byte().cpu().numpy()
 
     def gain(self, luma: Pixels) -> NDArray[np.float32]:
         assert self._gain is not None
@@ -61,7 +67,8 @@ class TorchEngine:
     @cached_property
     def _doubt(self) -> nn.Module | None:
         folded = self._network.fold_doubt()
-        return None if folded is None else folded.requires_grad_(False)
+        with self._on_device():
+            return None if folded is None else folded.requires_grad_(False).to(self._device)
 
     @contextmanager
     def _on_device(self) -> Iterator[None]:

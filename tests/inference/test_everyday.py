@@ -8,6 +8,7 @@ from screensr import Upscaler
 from screensr.benchmark.routes import ROUTES
 from screensr.core.frame import Size
 from screensr.inference.doubt import open_doubt
+from screensr.inference.softening import softened
 from screensr.synth.desktop import Desktop
 from screensr.video.convert import from_rgb, resize
 
@@ -46,3 +47,12 @@ def test_the_blind_network_takes_small_factors_and_gives_their_doubt(
     pictures = (Upscaler(name, size=size).push(small).y for name in (model, "everyday"))
     doubts = (open_doubt(name).map(small, large=size) for name in (model, "everyday"))
     assert np.array_equal(*pictures) == np.array_equal(*doubts) == hands_over
+
+
+def test_a_guess_stays_near_the_plain_enlargement():
+    tile, made = np.full((18, 60, 3), 100, np.uint8), np.full((18, 60), 200, np.uint8)
+    doubt = np.zeros((6, 20), np.uint8)
+    doubt[:, 10:] = 255
+    luma = softened(tile, made, doubt)
+    assert (luma[:, :12] == 200).all()
+    assert (luma[:, -12:] == 115).all()
