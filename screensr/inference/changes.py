@@ -42,7 +42,7 @@ def _is_cut(before: Levels, now: Levels) -> bool:
     """Whether most of the detail, by these contrasts, has come or gone."""
     low, high = np.minimum(before, now), np.maximum(before, now)
     textured = high > _TEXTURED
-    return 2 * np.count_nonzero(textured & (high > 2 * low)) > np.count_nonzero(textured)
+    return bool(2 * np.count_nonzero(textured & (high > 2 * low)) > np.count_nonzero(textured))
 
 
 class ChangeTracker:

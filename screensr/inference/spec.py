@@ -109,7 +109,8 @@ class NetworkSpec(ModelSpec):
         return self.load("cpu").engine_for(factor).card
 
     def load(self, device: Device = "auto") -> Backend:
-        return Backend(self.onnx, self.checkpoint, device, self.blind and self.blind.load(device))
+        blind = self.blind.load(device) if self.blind else None
+        return Backend(self.onnx, self.checkpoint, device, blind)
 
     def session(self, settings: Settings) -> Session:
         return NetworkSession(self.load(settings.device), settings)
