@@ -16,6 +16,7 @@ from screensr.video.convert import resize, to_rgb, with_full_chroma
 
 @pytest.mark.parametrize("size", [(50, 30), (125, 75), (107, 61), (200, 120), (26, 16)])
 def test_a_network_of_scale_1_restores_the_plain_enlargement_at_any_size(sharpener, size):
+    sharpener.is_for_text = False  # Or noise, which is sharp, would be left alone.
     small = Frame(*np.random.default_rng(0).integers(16, 235, (3, 30, 50), np.uint8))
     plain = resize(small, Size(*size))
     expected = sharpener.run(np.dstack([plain.y] * 3))[0]

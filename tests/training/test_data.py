@@ -78,7 +78,7 @@ def test_the_challenges_layout_pairs_each_clip_with_its_own_degraded_copies(benc
 
 @pytest.mark.parametrize("seed", range(12))
 def test_each_everyday_degradation_lines_up_with_its_target(seed):
-    recipe, random = load_recipe("fast"), Random(seed)
+    recipe, random = load_recipe("blind"), Random(seed)
     mixture = recipe.data.degradations[seed].model_copy(update={"qp": (16, 20), "inset": seed % 2})
     pixels, lines = Desktop(seed, Size(420, 240), False, apps=["prose"]).render()
     sample = degrade(Shot([from_rgb(pixels)], None, lines), mixture, Data(), random, 96)
