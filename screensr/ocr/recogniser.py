@@ -98,6 +98,8 @@ class Recogniser:
             for page in (plain, restored)
         ]
         [[log_probs]] = self._session.run(None, {"strips": np.stack(pair)[None] / np.float32(255)})
+        if not np.ptp(pair):  # Training has no strip without ink.
+            log_probs[:] = np.where(np.arange(len(SYMBOLS)) == 0, 0, -np.inf)
         space = np.where(np.arange(len(SYMBOLS)) == SPACE, 0, -np.inf).astype(np.float32)
         steps = np.arange(-1, len(log_probs) + 1) + 0.5
         return np.vstack([space, log_probs, space]), area.left + steps * width / len(log_probs)

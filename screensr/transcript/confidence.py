@@ -12,7 +12,7 @@ SURE = 0.9
 CLEAR = 0.9
 """The recogniser's probability from which a word gets no restoring and no second opinion."""
 
-CALIBRATION = {"number": (1.0, 0.0), "word": (1.0, 0.0)}
+CALIBRATION = {"number": (0.759, 0.014), "word": (0.694, 0.433)}
 """The slope and the intercept, from the recogniser's log odds to the true ones."""
 
 _LEAST = 1e-6
