@@ -21,10 +21,8 @@ from screensr.transcript.lines import Line, Word
 from screensr.transcript.numbers import choose_numbers
 from screensr.transcript.recording import Sample
 from screensr.transcript.scripts import HAN, UNKNOWN, ScriptReader, count_letters
-from screensr.transcript.second_opinion import reconsider, take_over
+from screensr.transcript.second_opinion import LARGE, reconsider, take_over
 
-_LARGE = 28
-"""The height in pixels from which a line gains nothing by being restored."""
 _MEANINGFUL = string.digits + "()[]{}=:"
 _SURE_OF_OTHERS = 0.995
 """Another engine's confidence in a line, above which its words in other scripts are sure."""
@@ -93,7 +91,7 @@ class LineReader:
 
 def _is_hard(line: RecognisedLine, box: Box) -> bool:
     doubted = min((word.probability for word in line.words), default=0) < CLEAR
-    return box.size.height < _LARGE and (doubted or line.foreign > 0)
+    return box.size.height < LARGE and (doubted or line.foreign > 0)
 
 
 def _script(line: RecognisedLine) -> str | None:

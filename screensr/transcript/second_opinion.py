@@ -27,6 +27,11 @@ _UNSEEN = 0.002
 """The least share of its doubt that the own recogniser is taken to leave for any other reading."""
 _LOST, _GUESSWORK = 0.01, 0.2
 """Beliefs below which the own recogniser has lost a restored line, and any other."""
+LARGE = 28
+"""The height in pixels from which a line needs no restoring, and RapidOCR is the better reader."""
+_LOST_IF_LARGE = 0.6
+_STRAY = 0.1
+"""A smaller share of foreign characters is a misreading."""
 _SHORTEST_FOREIGN = 5
 _LEGIBLE = 0.7
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -40,7 +45,9 @@ def take_over(
     lost = [
         n
         for n, (line, box) in enumerate(zip(lines, boxes, strict=True))
-        if not line.foreign and _belief(line.words) < least and box.size.width > box.size.height
+        if line.foreign < _STRAY
+        and _belief(line.words) < (least if box.size.height < LARGE else _LOST_IF_LARGE)
+        and box.size.width > box.size.height
     ]
     readings = zip(lost, read_boxes(ocr, page, [boxes[n] for n in lost]), strict=True)
     return {

@@ -94,7 +94,7 @@ def test_a_line_that_sharpens_comes_out_at_its_best():
     pages = [written(["Balance 58,630.85 due"]) for _ in range(2)]
     pages[0].image = pages[0].image.resize((90, 50), Image.BOX).resize((360, 200), Image.BICUBIC)
     blurred = read(pages, frames=[0])
-    assert "[?]" in blurred.text()
+    assert not all(word.sure for line in blurred.lines for word in line.words)
     transcript = read(pages)
     assert spans(transcript) == [("Balance 58,630.85 due", 0, 2)]
     assert "[?]" not in transcript.text()
