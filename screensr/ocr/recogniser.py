@@ -99,10 +99,15 @@ class Recogniser:
         ]
         [[log_probs]] = self._session.run(None, {"strips": np.stack(pair)[None] / np.float32(255)})
         if not np.ptp(pair):  # Training has no strip without ink.
-            log_probs[:] = np.where(np.arange(len(SYMBOLS)) == 0, 0, -np.inf)
-        space = np.where(np.arange(len(SYMBOLS)) == SPACE, 0, -np.inf).astype(np.float32)
+            log_probs[:] = _certain(0)
+        space = _certain(SPACE)
         steps = np.arange(-1, len(log_probs) + 1) + 0.5
         return np.vstack([space, log_probs, space]), area.left + steps * width / len(log_probs)
+
+
+def _certain(code: int) -> np.ndarray:
+    """The log probabilities of a step that can only be this symbol. Code 0 is CTC's blank."""
+    return np.where(np.arange(len(SYMBOLS)) == code, 0, -np.inf).astype(np.float32)
 
 
 def cut_strip(page: Pixels, area: Box) -> Pixels:
